@@ -1,0 +1,65 @@
+"""Bytes to text and back, with the browser's decoder wherever there is one."""
+
+from functools import cache
+
+from frostwork.encoding import codec_name, resolve_label
+from frostwork.encoding import decode as decode_as_browser
+
+UTF8 = "UTF-8"
+WESTERN = "windows-1252"
+LOST = "\N{REPLACEMENT CHARACTER}"
+BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
+
+WIDE = ("UTF-16LE", "UTF-16BE", "utf_32_le", "utf_32_be")
+HIGH_BYTES = bytes(range(0x80, 0x100))
+_PRINTABLE = bytes(range(0x20, 0x7F))
+# Pairs of names that browsers decode alike.
+_TWINS = {"gb18030": "GBK", "ISO-8859-8-I": "ISO-8859-8"}
+
+
+@cache
+def is_standard(encoding: str) -> bool:
+    """Whether browsers, and so Scrapy, can decode this encoding."""
+    return resolve_label(encoding) == encoding
+
+
+def python_codec(encoding: str) -> str:
+    return str(codec_name(encoding)) if is_standard(encoding) else encoding
+
+
+def decoder_of(encoding: str) -> str:
+    return _TWINS.get(encoding, encoding)
+
+
+def decode(data: bytes, encoding: str) -> str:
+    """Decode, with U+FFFD for what cannot be decoded."""
+    if is_standard(encoding):
+        return decode_as_browser(data, encoding)
+    try:
+        return data.decode(encoding, "replace")
+    except RuntimeError:  # Python's ISO-2022 decoders raise it for some escape sequences
+        return LOST
+
+
+def encode_exactly(text: str, encoding: str) -> bytes | None:
+    """The bytes that decode to exactly this text, or None if it does not fit the encoding."""
+    try:
+        data = text.encode("gb18030" if encoding == "GBK" else python_codec(encoding))
+    except UnicodeEncodeError:
+        return None
+    return data if decode(data, encoding) == text else None
+
+
+@cache
+def is_ascii_compatible(encoding: str) -> bool:
+    return decode(_PRINTABLE, encoding) == _PRINTABLE.decode()
+
+
+@cache
+def is_single_byte(encoding: str) -> bool:
+    alone = "".join(decode(bytes([byte]), encoding) for byte in HIGH_BYTES)
+    return alone == decode(HIGH_BYTES, encoding) and alone.count(LOST) < len(alone)
+
+
+def is_wide(encoding: str) -> bool:
+    return encoding in WIDE

@@ -1,0 +1,1 @@
+"""What a document says about its encoding, and what its bytes show."""

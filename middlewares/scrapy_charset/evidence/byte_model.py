@@ -1,0 +1,86 @@
+"""The cost of a document's bytes under every hypothesis at once."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrapy_charset.evidence.document import HighBytes
+from scrapy_charset.evidence.hypotheses import MODEL_FOLDER
+from scrapy_charset.evidence.text_model import STEPS_PER_BIT
+
+# A first look settles most pages; a close call gets the long one.
+QUICK_SAMPLE = 48
+FULL_SAMPLE = 400
+CONTEXT_WINDOWS = 12
+CONTEXT_REACH = 60
+
+LETTERS = 27  # a to z, and one for everything else
+LETTER_OF = np.array([(b | 32) - 96 if bytes([b]).isalpha() else 0 for b in range(256)])
+_MARKUP = re.compile(rb"<[^>]*>?|&#?\w+;")
+
+Bits = NDArray[np.float64]
+
+
+@dataclass(frozen=True, slots=True)
+class ByteModel:
+    """One column for each hypothesis. `pair_costs` has one more, for bytes that are noise."""
+
+    pair_costs: NDArray[np.uint8]
+    letter_costs: NDArray[np.uint8]
+    row_of: NDArray[np.uint16]
+    ending_row_of: NDArray[np.uint16]
+
+
+@cache
+def byte_model() -> ByteModel:
+    with (MODEL_FOLDER / "byte_pairs.npz").open("rb") as file, np.load(file) as arrays:
+        classes = arrays["class_of"].astype(np.uint16)
+        rows = classes[:, None] * (classes.max() + 1) + classes
+        # A pair of high bytes is charged once, to its second byte. Row 0 costs nothing.
+        ending_rows = np.where(np.arange(256) < 128, rows, 0)
+        return ByteModel(
+            arrays["pair_costs"], arrays["letter_costs"], rows.T.ravel(), ending_rows.T.ravel()
+        )
+
+
+def score(high: HighBytes, size: int) -> Bits:
+    """Score about `size` high bytes, evenly spread, and one of every value that occurs.
+
+    Sibling encodings differ in a few byte values, which an even sample alone would miss.
+    """
+    model = byte_model()
+    positions = high.positions
+    if len(positions) > 2 * size:
+        positions = np.concatenate((positions[:: len(positions) // size | 1], high.one_of_each))
+    quads = np.ndarray(len(high.padded) - 3, "<u4", high.padded, strides=(1,))
+    # A byte between the same two neighbours again is no new evidence.
+    triples = quads[positions - 1] & 0xFFFFFF
+    triples.sort()
+    triples = np.concatenate((triples[:1], triples[1:][triples[1:] != triples[:-1]]))
+    rows = np.concatenate((model.row_of.take(triples & 0xFFFF), model.ending_row_of.take(triples >> 8)))
+    bits: Bits = np.add.reduce(model.pair_costs.take(rows, 0), 0, np.uint32) / STEPS_PER_BIT
+    return bits
+
+
+def context(high: HighBytes) -> bytes:
+    """The text around some of the high bytes, without its markup."""
+    windows = []
+    end = 0
+    for position in high.positions[:: len(high.positions) // CONTEXT_WINDOWS + 1].tolist():
+        if position >= end:
+            start, end = max(end, position - CONTEXT_REACH), position + CONTEXT_REACH
+            before = high.padded[start:position].rpartition(b">")[2].rpartition(b'="')[2]
+            windows.append(before + high.padded[position:end].partition(b'">')[0])
+    return _MARKUP.sub(b" ", b" ".join(_MARKUP.sub(b" ", window) for window in windows))
+
+
+def score_letters(text: bytes) -> Bits:
+    """What the ASCII letters cost in each hypothesis's language, above what they cost in the best."""
+    data = np.frombuffer(text, np.uint8)
+    letters = LETTER_OF.take(data)
+    rows = (letters[:-1] * LETTERS + letters[1:])[(data[:-1] | data[1:]) < 128]
+    bits: Bits = np.add.reduce(byte_model().letter_costs.take(rows, 0), 0, np.uint32) / STEPS_PER_BIT
+    return bits - bits.min()

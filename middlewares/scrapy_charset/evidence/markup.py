@@ -1,0 +1,117 @@
+"""What a document says about itself: meta tags, the XML declaration, @charset and lang."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from frostwork.encoding import declared_encoding
+
+MAX_TAG_LENGTH = 2000
+# Once a label is found, others are looked for only this much further: a site that repeats its
+# meta tag does so nearby, and reading on would slow every honest page.
+NEARBY = 2048
+# Bounds the work on a page of nothing but meta tags.
+MAX_TAGS = 8
+LANGUAGE_WINDOW = 4096
+
+_XML_DECLARATION = re.compile(
+    rb"""\s*<\?xml\s[^<>]{0,200}?encoding\s*=\s*["']?(?P<label>[^"'<>?]{1,200})""", re.IGNORECASE
+)
+_AT_CHARSET = re.compile(rb"""\s*@charset\s*["'](?P<label>[^"';]{1,200})""", re.IGNORECASE)
+_MARKUP_START = re.compile(rb"\s*<")
+_JSON_START = re.compile(rb"""\s*(?:[\w$.]{1,80}\()?[{\[]\s*["{\[]""")
+# The literal "<" lets the regex engine skip ahead; IGNORECASE over the whole would not.
+_LIKELY_META = re.compile(rb"<[mM][eE][tT][aA][\s/][^<]{0,%d}?(?i:charset)" % MAX_TAG_LENGTH)
+_ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+"""
+# Everything up to the next meta tag with a charset in it, passing over what a parser passes over.
+_UP_TO_META = re.compile(
+    rb"""(?:
+        [^<]++
+      | <!(?=--) (?:[^-]++|-(?!-!?>))*+ (?:--!?>)?
+      | <!\[CDATA\[ (?:[^\]]++|\](?!\]>))*+
+      | <script[\s>] (?:[^<]++|<(?!/script))*+
+      | <style[\s>] (?:[^<]++|<(?!/style))*+
+      | <textarea[\s>] (?:[^<]++|<(?!/textarea))*+
+      | (?!<meta[\s/][^<]{0,%d}?charset) <(?:[a-z]%s)?
+    )*+ (?P<tag><meta%s>?)"""
+    % (MAX_TAG_LENGTH, _ATTRIBUTES, _ATTRIBUTES),
+    re.IGNORECASE | re.VERBOSE,
+)
+_ATTRIBUTE = re.compile(r"""([^\s"'<>/=;]+)\s*=\s*(?:"([^"]*)"?|'([^']*)'?|([^\s>]*))""")
+_CHARSET_IN_CONTENT = re.compile(
+    r"""charset\s*[=:]\s*(?:"([^"]*)"|'([^']*)'|["']?((?:&#?\w+;|[^;"'>])*))""", re.IGNORECASE
+)
+_LANGUAGE = re.compile(
+    rb"""<(?:html\s[^<>]{0,300}?\blang\s*=\s*["']?|(?:dc:)?language>\s*
+        |meta\s[^<>]{0,30}?content-language["']?\s+content\s*=\s*["']?)
+        ([a-z]{2}(?:[_-][a-z]{2,4})?)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A label, the byte at which it starts, and whether a browser would have seen it."""
+
+    raw: str
+    start: int
+    well_formed: bool = True
+
+
+def find_labels(body: bytes, media_type: str, limit: int) -> list[Label]:
+    """The labels that start within `limit` bytes, the one that counts most first."""
+    opening = _XML_DECLARATION.match(body) or _AT_CHARSET.match(body)
+    first = [Label(opening["label"].decode("latin-1"), opening.start("label"))] if opening else []
+    is_html = "html" in media_type
+    if not (_MARKUP_START.match(body) or (is_html and not _JSON_START.match(body))):
+        return first
+    if first and not is_html:
+        return first + list(_meta_labels(body, NEARBY))
+    return list(_meta_labels(body, limit)) + first
+
+
+def find_language(body: bytes) -> str | None:
+    found = _LANGUAGE.search(body, 0, LANGUAGE_WINDOW)
+    return found[1].decode() if found else None
+
+
+def _meta_labels(body: bytes, limit: int) -> Iterator[Label]:
+    position = 0
+    for _ in range(MAX_TAGS):
+        found = _LIKELY_META.search(body, position, limit) and _UP_TO_META.match(body, position)
+        if not found:
+            return
+        position = found.end()
+        start = found.start("tag")
+        if label := _label_in(body[start : min(position, start + MAX_TAG_LENGTH)]):
+            yield Label(label.raw, start + label.start, label.well_formed)
+            limit = min(limit, position + NEARBY)
+
+
+@lru_cache(maxsize=512)
+def _label_in(tag: bytes) -> Label | None:
+    attributes: dict[str, tuple[str, int]] = {}
+    for match in _ATTRIBUTE.finditer(tag.decode("latin-1")):
+        name = match[1].lower().replace("-", "").replace("_", "")
+        attributes.setdefault(name, _value(match))
+    raw, start = attributes.get("charset") or _label_in_content(attributes)
+    if not raw.strip():
+        return None
+    return Label(raw.rstrip(" \t\r\n/"), start, declared_encoding(tag) is not None)
+
+
+def _label_in_content(attributes: dict[str, tuple[str, int]]) -> tuple[str, int]:
+    content, start = attributes.get("content", ("", 0))
+    purpose = (attributes.get("httpequiv") or attributes.get("name") or ("content-type", 0))[0]
+    if re.sub(r"[\W_]", "", purpose.lower()) not in ("contenttype", "charset"):
+        return "", 0
+    found = _CHARSET_IN_CONTENT.search(content)
+    raw, offset = _value(found) if found else ("", 0)
+    return raw, start + offset
+
+
+def _value(match: re.Match[str]) -> tuple[str, int]:
+    """Whichever of the quoted and unquoted groups matched, and where."""
+    group = match.lastindex or 0
+    return match[group], match.start(group)

@@ -1,0 +1,65 @@
+"""What the shape of the bytes shows without any statistics."""
+
+import codecs
+import re
+
+from scrapy_charset.decoding import UTF8
+
+HEAD = 1024
+# Random bytes are one in ten controls; text with a few NULs or form feeds is far below that.
+BINARY_CONTROL_SHARE = 0.04
+FEWEST_BINARY_CONTROLS = 3
+
+# UTF-32LE comes before UTF-16LE, whose mark it begins with.
+_BOMS = {
+    codecs.BOM_UTF8: UTF8,
+    codecs.BOM_UTF32_LE: "utf_32_le",
+    codecs.BOM_UTF32_BE: "utf_32_be",
+    codecs.BOM_UTF16_LE: "UTF-16LE",
+    codecs.BOM_UTF16_BE: "UTF-16BE",
+    b"\x84\x31\x95\x33": "gb18030",
+}
+_BOM = re.compile(b"(%s)\\1*+" % b"|".join(map(re.escape, _BOMS)))
+_SIGNATURE = re.compile(
+    rb"%PDF-|\x89PNG\r\n|GIF8[79]a|\xff\xd8\xff|PK\x03\x04|\x1f\x8b\x08|\x28\xb5\x2f\xfd"
+    rb"|RIFF....(?:WEBP|WAVE|AVI )|\x00...ftyp|OggS\x00|wOF[F2][\x00O]|\xd0\xcf\x11\xe0|\x7fELF"
+    rb"|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|ID3[\x02-\x04]|II\*\x00|MM\x00\*",
+    re.DOTALL,
+)
+# https://mimesniff.spec.whatwg.org/#binary-data-byte, less ISO-2022-KR's shifts.
+_CONTROLS = bytes(set(range(0x20)) - set(b"\t\n\x0c\r\x1b\x0e\x0f"))
+_ESCAPE = re.compile(rb"\x1b(?:(\$\)C)|\$[@B]|\([IJ])")
+
+
+def split_bom(data: bytes) -> tuple[str | None, bytes]:
+    """The encoding that a byte order mark names, and the bytes after it and its repeats."""
+    mark = _BOM.match(data)
+    return (_BOMS[mark[1]], data[mark.end() :]) if mark else (None, data)
+
+
+def has_binary_signature(data: bytes) -> bool:
+    return _SIGNATURE.match(data) is not None
+
+
+def count_controls(data: bytes) -> int:
+    head = data[:HEAD]
+    return len(head) - len(head.translate(None, _CONTROLS))
+
+
+def is_mostly_text(data: bytes) -> bool:
+    """Whether controls are rare, apart from NULs that pad text out."""
+    if not count_controls(data):
+        return True
+    head = re.sub(rb"\x00{16,}", b"", data[:HEAD]).rstrip(b"\x00")
+    controls = count_controls(head)
+    if not head or (len(head) < len(data[:HEAD]) // 2 and controls):
+        return False
+    return controls < max(FEWEST_BINARY_CONTROLS, BINARY_CONTROL_SHARE * len(head))
+
+
+def escaped_encoding(data: bytes) -> str | None:
+    """The ISO-2022 encoding whose escape sequences the bytes hold."""
+    escape = b"\x1b" in data and _ESCAPE.search(data)
+    if not escape:
+        return None
+    return "iso2022_kr" if escape[1] else "ISO-2022-JP"

@@ -1,0 +1,1 @@
+"""Weigh the labels against the bytes, and reach a verdict."""

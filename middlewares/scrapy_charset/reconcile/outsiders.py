@@ -1,0 +1,57 @@
+"""Encodings that the byte model lacks, judged by how much their reading looks like text."""
+
+from collections.abc import Mapping
+
+from scrapy_charset.decoding import UTF8, decode, is_ascii_compatible, is_wide
+from scrapy_charset.evidence.byte_model import context
+from scrapy_charset.evidence.document import Document
+from scrapy_charset.evidence.second_detector import second_opinion
+from scrapy_charset.evidence.text_model import costs_of
+from scrapy_charset.options import Options
+from scrapy_charset.provenance import Detection
+from scrapy_charset.reconcile.verdict import Verdict, weigh
+
+# What an encoding must make up when only cchardet speaks for it: such pages are very rare.
+UNNAMED_OUTSIDER = 40.0
+# Nobody writes an obscure label by default, so it is believed more than a common one.
+NAMED_OUTSIDER = 8.0
+SAMPLE = 4096
+
+
+def challenge(
+    document: Document,
+    verdict: Verdict,
+    outsiders: Mapping[str, float],
+    named: Mapping[str, float],
+    options: Options,
+    ask: bool,
+) -> Verdict:
+    """Let the named `outsiders` contest a verdict, and cchardet's choice too if told to `ask`."""
+    head_starts = {
+        name: weight + NAMED_OUTSIDER
+        for name, weight in outsiders.items()
+        if name != UTF8 and not is_wide(name) and is_ascii_compatible(name)
+    }
+    opinion = second_opinion(context(document.high)) if ask else None
+    if opinion and opinion != UTF8 and options.permits(opinion) and verdict.encoding not in named:
+        head_starts.setdefault(opinion, -UNNAMED_OUTSIDER)
+    rivals = [name for name in head_starts if not document.reads_alike(name, verdict.encoding)]
+    if not rivals or not verdict.detection:
+        return verdict
+    head_starts[verdict.encoding] = named.get(verdict.encoding, 0.0)
+    names = [verdict.encoding, *rivals]
+    costs = reading_costs(document, names)
+    winner = min(names, key=lambda name: costs[name] - head_starts[name])
+    if winner == verdict.encoding:
+        return verdict
+    detection = Detection(winner, "cchardet") if winner == opinion else verdict.detection
+    return weigh({name: costs[name] - head_starts[name] for name in names}, detection)
+
+
+def reading_costs(document: Document, encodings: list[str]) -> dict[str, float]:
+    """What the non-ASCII part of a document costs as text, under each encoding."""
+    sample = document.excerpt
+    if len(sample) > SAMPLE:
+        sample = document.condensed[:SAMPLE]
+    readings = [f" {decode(sample, encoding)} " for encoding in encodings]
+    return dict(zip(encodings, costs_of(readings), strict=True))

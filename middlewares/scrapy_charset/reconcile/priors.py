@@ -1,0 +1,104 @@
+"""What labels and hints are worth, in bits: each bit doubles the odds."""
+
+from functools import cache, lru_cache
+from urllib.parse import urlsplit
+
+import numpy as np
+
+from scrapy_charset.decoding import UTF8, WESTERN, decoder_of
+from scrapy_charset.evidence.byte_model import Bits
+from scrapy_charset.evidence.declarations import Declarations
+from scrapy_charset.evidence.document import Document
+from scrapy_charset.evidence.hypotheses import hypotheses, languages_by_domain
+from scrapy_charset.evidence.markup import find_language
+from scrapy_charset.options import Options
+from scrapy_charset.provenance import Declaration
+from scrapy_charset_aliases import mend
+
+# A label that someone chose. More protects short honest pages; less catches short lies.
+CHOSEN_LABEL = 11.0
+# ISO-8859-1 and UTF-8 are what servers and templates say when nobody chose.
+DEFAULT_HEADER = 4.0
+DEFAULT_META = 5.0
+# Editors add a byte order mark only when they write that encoding; it lies when files are joined.
+BOM = 24.0
+# Header and meta tag are often set by one hand, so a second label adds only part of its weight.
+SECOND_LABEL_SHARE = 0.5
+# Later meta tags and later members of a list.
+ALTERNATIVE_SHARE = 0.7
+# Even a wrong label is usually one for the right language.
+LANGUAGE_OF_LABEL = 3.0
+# The lang attribute, a locale in a junk label, and a country's domain. Templates say "en" whatever
+# the language, so English gets less.
+LANGUAGE_HINT = 5.0
+ENGLISH_HINT = 1.5
+MOST_FROM_HINTS = 8.0
+
+Testimony = tuple[tuple[str, float], ...]
+
+
+def testimony_of(declarations: Declarations, options: Options) -> Testimony:
+    """The weight of the labels behind each encoding that is named and permitted."""
+    weights = {decoder_of(declarations.bom): BOM} if declarations.bom else {}
+    for labels, default in ((declarations.headers, DEFAULT_HEADER), (declarations.metas, DEFAULT_META)):
+        said: dict[str, float] = {}
+        for label in labels:
+            for encoding in filter(options.permits, label.encodings):
+                weight = default if _is_default(label, encoding) else CHOSEN_LABEL
+                said.setdefault(decoder_of(encoding), weight * (ALTERNATIVE_SHARE if said else 1))
+        for encoding, weight in said.items():
+            before = weights.get(encoding, 0.0)
+            weights[encoding] = max(before, weight) + SECOND_LABEL_SHARE * min(before, weight)
+    return tuple(weights.items())
+
+
+def _is_default(label: Declaration, encoding: str) -> bool:
+    return encoding == UTF8 or (encoding == WESTERN and "1252" not in label.raw)
+
+
+@cache
+def rarities() -> Bits:
+    return np.array([hypothesis.rarity for hypothesis in hypotheses()])
+
+
+@lru_cache(maxsize=256)
+def prior_costs(testimony: Testimony) -> Bits:
+    """How unlikely each hypothesis is, given the labels. A named encoding is no longer rare."""
+    costs = rarities().copy()
+    encodings = np.array([hypothesis.encoding for hypothesis in hypotheses()])
+    kindred: set[str] = set()
+    for encoding, weight in testimony:
+        named = encodings == encoding
+        if named.any():
+            costs[named] -= weight + costs[named].min() * (encoding != WESTERN)
+        if encoding != WESTERN:
+            kindred |= {h.language for h in hypotheses() if h.encoding == encoding} - {"en", "de"}
+    unnamed = ~np.isin(encodings, [encoding for encoding, _ in testimony])
+    costs -= LANGUAGE_OF_LABEL * unnamed * np.array([h.language in kindred for h in hypotheses()])
+    return costs
+
+
+def hinted_languages(document: Document, declarations: Declarations) -> tuple[str, ...]:
+    """Each language once for every hint that points to it."""
+    tag = find_language(document.body)
+    hints = [label.language for label in declarations.headers + declarations.metas]
+    hints.append(mend(tag.replace("no", "nb")).language if tag else None)
+    return (*filter(None, hints), *languages_by_domain().get(_top_level_domain(document.url), ()))
+
+
+@lru_cache(maxsize=256)
+def hint_costs(languages: tuple[str, ...]) -> Bits:
+    def worth(hint: str, language: str) -> float:
+        if hint == language:
+            return ENGLISH_HINT if hint == "en" else LANGUAGE_HINT
+        return LANGUAGE_HINT / 2 if hint.split("-")[0] == language.split("-")[0] else 0.0
+
+    bits = [sum(worth(hint, h.language) for hint in languages) for h in hypotheses()]
+    return -np.minimum(np.array(bits, float), MOST_FROM_HINTS)
+
+
+def _top_level_domain(url: str | None) -> str:
+    try:
+        return (urlsplit(url or "").hostname or "").rstrip(".").rpartition(".")[2]
+    except ValueError:
+        return ""

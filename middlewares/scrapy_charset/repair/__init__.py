@@ -1,0 +1,1 @@
+"""Recover text that was mixed, cut or misread before it was served."""

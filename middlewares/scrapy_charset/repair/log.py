@@ -1,0 +1,43 @@
+"""The steps that a repair took."""
+
+import os.path
+from dataclasses import replace
+
+from scrapy_charset.provenance import Repair, Step
+
+EXAMPLE_LEAD = 8
+EXAMPLE_LENGTH = 40
+
+
+class RepairLog:
+    """One entry for each kind of step, with its first example."""
+
+    def __init__(self) -> None:
+        self._repairs: dict[tuple[Step, str, str], Repair] = {}
+
+    def note(
+        self, step: Step, encoding: str, misread_as: str, spans: int, before: str, after: str
+    ) -> None:
+        key = (step, encoding, misread_as)
+        if known := self._repairs.get(key):
+            self._repairs[key] = replace(known, spans=known.spans + spans)
+        else:
+            self._repairs[key] = Repair(*key, spans, *first_difference(before, after))
+
+    @property
+    def repairs(self) -> tuple[Repair, ...]:
+        return tuple(self._repairs.values())
+
+
+def first_difference(before: str, after: str, length: int = EXAMPLE_LENGTH) -> tuple[str, str]:
+    """Both texts from a little before they part, without the markup around."""
+    start = 0
+    while start < len(before) and before[start : start + 512] == after[start : start + 512]:
+        start += 512
+    start += len(os.path.commonprefix([before[start : start + 512], after[start : start + 512]]))
+    lead = before[max(0, start - EXAMPLE_LEAD) : start].rpartition(">")[2]
+
+    def example(text: str) -> str:
+        return (lead + text[start : start + length].partition("<")[0]).strip(" \t\r\n")
+
+    return example(before), example(after)

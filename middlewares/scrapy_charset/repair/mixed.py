@@ -1,0 +1,205 @@
+"""Bytes that are partly UTF-8: find the other encoding, and which words are in which."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from scrapy_charset.decoding import LOST, UTF8, WESTERN, decode, is_single_byte
+from scrapy_charset.evidence.declarations import Declarations
+from scrapy_charset.evidence.document import BLOCK, Document, HighBytes, blocks
+from scrapy_charset.evidence.text_model import costs_of
+from scrapy_charset.options import Options
+from scrapy_charset.provenance import Detection, Step
+from scrapy_charset.reconcile.legacy import judge_legacy
+from scrapy_charset.reconcile.priors import Testimony
+from scrapy_charset.reconcile.verdict import MOST_CONFIDENCE, Verdict
+from scrapy_charset.repair.log import RepairLog
+from scrapy_charset.repair.strays import salvage
+from scrapy_charset.repair.words import (
+    UNFINISHED_CHARACTER,
+    UTF8_CHARACTER,
+    Words,
+    familiar_leads,
+    is_foreign,
+)
+
+# The bits that each change of encoding costs. Less finds smaller blocks; more spares the legacy
+# words that are valid UTF-8 by chance, which CJK encodings have many of.
+SWITCH = 7.0
+SWITCH_IN_CJK = 12.0
+# Random legacy bytes decode as UTF-8 less than half the time.
+MOSTLY_UTF8 = 0.7
+# Enough foreign words to tell their encoding.
+FOREIGN_SAMPLE = 2000
+# A stretch this long with no delimiter is not text with words in it.
+LONGEST_BLOCK = 4 * BLOCK
+
+_UTF8_RUN = re.compile(rb"[\x00-\x7f](?:%b)++[\x00-\x7f]" % UTF8_CHARACTER)
+_MOSTLY_UTF8 = Verdict(UTF8, Detection(UTF8, "structure"), MOST_CONFIDENCE)
+
+
+@dataclass(frozen=True, slots=True)
+class Untangled:
+    verdict: Verdict
+    text: str
+
+
+def may_hold_utf8(document: Document, legacy: str, utf8_named: bool) -> bool:
+    """A cheap test that nearly every page in one legacy encoding fails."""
+    values = document.high.values[:256].tobytes()
+    if utf8_named and len(values) < 4 and UNFINISHED_CHARACTER.fullmatch(values):
+        return True
+    if len(values.decode("utf-8", "ignore").encode()) > MOSTLY_UTF8 * len(values):
+        return True
+    if document.excerpt is document.body:
+        return _has_utf8_run(document.high, legacy)
+    pieces = (block for block in blocks(document.body) if len(block) <= LONGEST_BLOCK)
+    return any(_has_utf8_run(HighBytes(block), legacy) for block in pieces if not block.isascii())
+
+
+def _has_utf8_run(high: HighBytes, legacy: str) -> bool:
+    leads = high.positions[high.values < 0xC0] - 1
+    leads = leads[high.data.take(leads) >= 0xC2]
+    if not len(leads):
+        return False
+    starts = leads[high.data.take(leads - 1) < 0x80] - 1
+    found = (_UTF8_RUN.match(high.padded, start) for start in starts.tolist())
+    runs = list({run[0] for run in found if run})
+    costs = costs_of([decode(run, legacy) for run in runs] + [run.decode() for run in runs])
+    return any(a - b > SWITCH for a, b in zip(costs, costs[len(runs) :], strict=False))
+
+
+def untangle(
+    document: Document,
+    declarations: Declarations,
+    testimony: Testimony,
+    options: Options,
+    log: RepairLog,
+) -> Untangled | None:
+    """Decode each word in its own encoding. None if, after all, no word is UTF-8."""
+    first = _words_of(next(blocks(document.body)))
+
+    def all_words() -> Iterator[tuple[bytes, Words]]:
+        return chain([first], map(_words_of, islice(blocks(document.body), 1, None)))
+
+    survey = _Survey(all_words())
+    legacy = survey.judge(document, declarations, testimony, options)
+    named = dict(testimony)
+    lead = survey.utf8_words - survey.foreign_words
+    mostly_utf8 = lead > 0 or (lead == 0 and named.get(UTF8, 0) >= named.get(legacy.encoding, 0))
+    reader = _Reader(survey, legacy.encoding, mostly_utf8, log)
+    text = "".join([reader.read(block, words) for block, words in all_words()])
+    if not reader.found_utf8:
+        return None
+    return Untangled(_MOSTLY_UTF8 if mostly_utf8 else legacy, text)
+
+
+def _words_of(block: bytes) -> tuple[bytes, Words]:
+    return block, Words(block if len(block) <= LONGEST_BLOCK else b"")
+
+
+class _Survey:
+    """A first pass: how much of the body is UTF-8, and a sample of what is not."""
+
+    def __init__(self, all_words: Iterator[tuple[bytes, Words]]) -> None:
+        self.utf8_words = self.foreign_words = 0
+        self.repertoire: set[str] = set()
+        self.leads: frozenset[int] = frozenset()
+        self._sample: list[bytes] = []
+        self._foreign: dict[str, bool] = {}
+        for block, words in all_words:
+            valid = words.valid_text()
+            self.repertoire.update(valid)
+            self.leads |= familiar_leads(valid)
+            foreign = self.foreign_in(words)
+            self.foreign_words += sum(foreign)
+            self.utf8_words += len(foreign) - sum(foreign)
+            if not foreign and not block.isascii():  # too long to split into words
+                self.utf8_words += LOST not in decode(block[:64], UTF8)[:-1]
+            if len(self._sample) < FOREIGN_SAMPLE:
+                self._sample += self._foreign_bytes(words, foreign)
+
+    def foreign_in(self, words: Words) -> list[bool]:
+        return [
+            not valid
+            and ((len(word) == len(raw) and self.leads.isdisjoint(raw[-3:])) or self._is_foreign(word))
+            for word, raw, valid in zip(words.as_utf8, words.raw, words.is_valid, strict=True)
+        ]
+
+    def _is_foreign(self, word: str) -> bool:
+        if word not in self._foreign:
+            if len(self._foreign) > FOREIGN_SAMPLE:
+                self._foreign.clear()
+            self._foreign[word] = is_foreign(word, self.leads, self.repertoire)
+        return self._foreign[word]
+
+    def _foreign_bytes(self, words: Words, foreign: list[bool]) -> list[bytes]:
+        return [raw for raw, chosen in zip(words.raw, foreign, strict=True) if chosen]
+
+    def judge(
+        self, document: Document, declarations: Declarations, testimony: Testimony, options: Options
+    ) -> Verdict:
+        if not self._sample:
+            named = (name for name, _ in testimony if is_single_byte(name))
+            return Verdict(next(named, WESTERN), None)
+        letters = {c for c in self.repertoire if c.isalpha() and not c.isascii()}
+        sample = Document(b"".join(self._sample), document.url)
+        return judge_legacy(sample, declarations, testimony, options, letters)
+
+
+class _Reader:
+    """The second pass: decode each block."""
+
+    def __init__(self, survey: _Survey, legacy: str, mostly_utf8: bool, log: RepairLog) -> None:
+        self.found_utf8 = False
+        self._survey, self._legacy, self._mostly_utf8, self._log = survey, legacy, mostly_utf8, log
+        self._switch = SWITCH if is_single_byte(legacy) else SWITCH_IN_CJK
+
+    def read(self, block: bytes, words: Words) -> str:
+        main = UTF8 if self._mostly_utf8 else self._legacy
+        if not words.raw:
+            self.found_utf8 |= self._mostly_utf8
+            return decode(block, main)
+        in_utf8 = self._choose(words)
+        self.found_utf8 |= any(in_utf8)
+        pieces = []
+        count = len(in_utf8)
+        edges = [0, *(i for i in range(1, count) if in_utf8[i] != in_utf8[i - 1]), count]
+        for first, end in zip(edges, edges[1:], strict=False):
+            start = words.starts[first] + 1 if first else 1
+            data = words.padded[start : words.starts[end] + 1 if end < count else -1]
+            encoding = UTF8 if in_utf8[first] else self._legacy
+            text = decode(data, encoding)
+            is_stray = encoding != main and main == UTF8 and end - first < 3 and (is_single_byte(encoding) or LOST in text)
+            if is_stray or (encoding == UTF8 and not all(words.is_valid[first:end])):
+                stray_encoding = self._legacy if is_single_byte(self._legacy) else WESTERN
+                leads = frozenset() if is_stray else self._survey.leads
+                text = salvage(data, stray_encoding, leads, self._log)
+            if encoding != main and not is_stray:
+                self._log.note(Step.MIXED, encoding, main, 1, decode(data[:512], main), text[:512])
+            pieces.append(text)
+        return "".join(pieces)
+
+    def _choose(self, words: Words) -> list[bool]:
+        """Which words to read as UTF-8: the cheapest path, paying for each change (Viterbi)."""
+        foreign = self._survey.foreign_in(words)
+        if not any(foreign) and self._mostly_utf8:
+            return [True] * len(foreign)
+        open_ = [i for i, settled in enumerate(foreign) if not settled]
+        costs = costs_of(words.decoded(open_, self._legacy) + words.decoded(open_, UTF8))
+        gains = [float("-inf")] * len(foreign)
+        for index, as_legacy, as_utf8 in zip(open_, costs, costs[len(open_) :], strict=False):
+            gains[index] = as_legacy - as_utf8
+        switch = self._switch
+        edge = switch if self._mostly_utf8 else -switch
+        # With two states it is enough to carry how far the UTF-8 path leads the legacy one.
+        leads, lead = [], edge
+        for gain in gains:
+            lead = gain + (switch if lead > switch else -switch if lead < -switch else lead)
+            leads.append(lead)
+        chosen, state = [], self._mostly_utf8
+        for lead in reversed(leads):
+            state = lead > (-switch if state else switch)
+            chosen.append(state)
+        return chosen[::-1]

@@ -1,0 +1,80 @@
+"""A block of bytes as words, each of which is UTF-8, damaged UTF-8, or in another encoding."""
+
+import re
+from collections.abc import Set
+
+import numpy as np
+
+from scrapy_charset.decoding import LOST, decode
+from scrapy_charset.evidence.document import DELIMITERS
+
+# https://www.unicode.org/versions/latest/core-spec/chapter-3/#G27506
+UTF8_CHARACTER = (
+    rb"[\xc2-\xdf][\x80-\xbf]"
+    rb"|(?:\xe0[\xa0-\xbf]|[\xe1-\xec\xee\xef][\x80-\xbf]|\xed[\x80-\x9f])[\x80-\xbf]"
+    rb"|(?:\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf]{2}"
+)
+UNFINISHED_CHARACTER = re.compile(
+    rb"[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2}"
+)
+# In text decoded with surrogateescape, the bytes that were not UTF-8.
+ESCAPED_BYTES = re.compile("([\udc80-\udcff]+)")
+
+_IS_DELIMITER = bytes(byte in DELIMITERS for byte in range(256))
+_NOT_LEADS = bytes(range(0xC2))
+_CJK_LEADS = frozenset(range(0xE3, 0xEE))
+_DECODED_BEYOND_ASCII = re.compile("[^\x00-\x7f\udc80-\udcff]")
+
+
+class Words:
+    """The words that hold a high byte. Each keeps the delimiter on either side, as context."""
+
+    def __init__(self, block: bytes) -> None:
+        self.padded = b" %b " % block
+        data = np.frombuffer(self.padded, np.uint8)
+        delimiters = np.frombuffer(self.padded.translate(_IS_DELIMITER), bool).nonzero()[0]
+        high = data > 127
+        after = np.unique(delimiters.searchsorted((high[1:] > high[:-1]).nonzero()[0] + 1))
+        self.starts: list[int] = delimiters[after - 1].tolist()
+        self.ends: list[int] = (delimiters[after] + 1).tolist()
+        plain = self.padded.replace(b"\0", b" ")
+        self.raw = [plain[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
+        joined = b"\0".join(self.raw)
+        self.as_utf8 = joined.decode("utf-8", "surrogateescape").split("\0") if joined else []
+        self.is_valid = [not found for found in map(ESCAPED_BYTES.search, self.as_utf8)]
+
+    def decoded(self, indices: list[int], encoding: str) -> list[str]:
+        if not indices:
+            return []
+        return decode(b"\0".join([self.raw[i] for i in indices]), encoding).split("\0")
+
+    def valid_text(self) -> str:
+        return "".join([word for word, valid in zip(self.as_utf8, self.is_valid, strict=True) if valid])
+
+
+def unescaped(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def familiar_leads(utf8_text: str) -> frozenset[int]:
+    """The first bytes of the page's own characters: a cut character starts with one of them."""
+    leads = {0xC3, *utf8_text.encode().translate(None, _NOT_LEADS)}
+    leads |= {lead ^ 1 for lead in leads if lead < 0xE0}  # an alphabet spans two leads
+    return frozenset(leads | _CJK_LEADS if leads & _CJK_LEADS else leads)
+
+
+def is_cut(piece: bytes, leads: Set[int]) -> bool:
+    """Whether undecodable bytes are the start of a character like the page's others."""
+    known = piece[0] in leads or piece == b"\xe2\x80"  # quotes and dashes are on any page
+    return known and UNFINISHED_CHARACTER.fullmatch(piece) is not None
+
+
+def is_foreign(word: str, leads: Set[int], repertoire: Set[str]) -> bool:
+    """Whether a word that is not valid UTF-8 is in another encoding, rather than damaged."""
+    decoded = _DECODED_BEYOND_ASCII.findall(word)
+    pieces = ESCAPED_BYTES.findall(word)
+    if not decoded:
+        return not (len(pieces) == 1 and word[:-1].endswith(pieces[0]) and is_cut(unescaped(pieces[0]), leads))
+    if len(decoded) > sum(map(len, pieces)) or LOST in decoded:
+        return False
+    return len(pieces) > 2 or sum(map(len, pieces)) > 3 or not repertoire >= set(decoded)

@@ -1,0 +1,165 @@
+"""resolve(): gather the evidence, reconcile it, decode, repair, and record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from scrapy_charset.decoding import BOM, UTF8, is_ascii_compatible, is_single_byte
+from scrapy_charset.evidence.declarations import HEAD_BYTES, Declarations, gather, read_metas
+from scrapy_charset.evidence.document import Document
+from scrapy_charset.evidence.header import MAX_HEADER_LENGTH, ContentType, parse_content_type
+from scrapy_charset.evidence.structure import has_binary_signature, is_mostly_text, split_bom
+from scrapy_charset.options import Options
+from scrapy_charset.provenance import Finding, Provenance, Source, Status, Step
+from scrapy_charset.reconcile.findings import browser_misreads, credit, label_findings
+from scrapy_charset.reconcile.legacy import judge_legacy
+from scrapy_charset.reconcile.priors import testimony_of
+from scrapy_charset.reconcile.structural import judge_ascii, judge_valid_utf8, judge_wide
+from scrapy_charset.reconcile.verdict import Verdict
+from scrapy_charset.repair.log import RepairLog
+from scrapy_charset.repair.loss import measure_loss, unmask_losses
+from scrapy_charset.repair.mixed import may_hold_utf8, untangle
+from scrapy_charset.repair.mojibake import undo_mojibake
+from scrapy_charset.repair.strays import realign
+
+# Above the 50 MB that a sitemap may be. A larger body is decoded and not repaired.
+REPAIR_LIMIT = 64 * 1024 * 1024
+
+_DEFAULTS = Options()
+_FINDINGS_OF_STEP = {
+    Step.MIXED: (Finding.MIXED,),
+    Step.STRAY_BYTES: (Finding.MIXED, Finding.INVALID_BYTES),
+    Step.REALIGNED: (Finding.INVALID_BYTES,),
+    Step.DOUBLE_ENCODED: (Finding.DOUBLE_ENCODED,),
+    Step.C1_CONTROLS: (Finding.DOUBLE_ENCODED,),
+}
+
+HeaderValue = str | bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    text: str
+    provenance: Provenance
+
+
+def resolve(
+    body: bytes,
+    content_type: HeaderValue | Sequence[HeaderValue] | None = None,
+    url: str | None = None,
+    *,
+    repair: bool | None = None,
+    options: Options = _DEFAULTS,
+) -> Resolution:
+    """The text of a body, and the record of how it was arrived at.
+
+    `content_type` is the header's value, or all its values if it was repeated. `url` lends its
+    top-level domain as a hint. `repair` is short for the option of that name.
+
+    >>> resolve("Привет, мир".encode("koi8-r"), "text/plain; charset=latin1").text
+    'Привет, мир'
+    """
+    if not isinstance(body, bytes | bytearray | memoryview):
+        raise TypeError(f"body must be bytes, not {type(body).__name__}")
+    if repair is not None:
+        options = replace(options, repair=repair)
+    received = bytes(body)
+    header = read_content_type(content_type)
+    bom, body = split_bom(received)
+    declarations = gather(received, body, bom, header, options.aliases)
+    document = Document(body, url)
+    skipped = _why_no_repair(body, options)
+    log = RepairLog()
+
+    verdict, decoded = _judge(document, declarations, options, None if skipped else log)
+    if verdict is None:
+        return Resolution("", Provenance(None, Source.DEFAULT, Status.BINARY, 1.0, declarations.header))
+    if decoded is None:
+        decoded = document.text(verdict.encoding)
+    if not is_ascii_compatible(verdict.encoding):
+        metas = read_metas(decoded[:HEAD_BYTES].encode(), header, HEAD_BYTES, options.aliases)
+        declarations = replace(declarations, metas=metas)
+    text = decoded if skipped else _repair(document, decoded, verdict.encoding, header, options, log)
+    text = text.lstrip(BOM)
+
+    encoding, source = (
+        (options.encoding, Source.OVERRIDE)
+        if options.encoding
+        else credit(document, declarations, verdict, options)
+    )
+    repairs = log.repairs
+    loss = measure_loss(text, decoded, body, encoding)
+    findings = label_findings(document, declarations, encoding, header.media_type)
+    findings += [finding for step in repairs for finding in _FINDINGS_OF_STEP[step.step]]
+    obeyed = declarations.browser_encoding
+    provenance = Provenance(
+        encoding=encoding,
+        source=source,
+        status=Status.LOST if loss.characters else Status.REPAIRED if repairs else Status.CLEAN,
+        confidence=verdict.confidence,
+        header=declarations.header,
+        meta=declarations.meta,
+        bom=bom,
+        detector=verdict.detection,
+        runners_up=verdict.runners_up,
+        browser_encoding=obeyed,
+        browser_garbles=bool(repairs) or browser_misreads(document, obeyed, encoding),
+        findings=tuple(dict.fromkeys([*findings, *loss.findings])),
+        repairs=repairs,
+        repair_skipped=skipped,
+        lost_characters=loss.characters,
+        lost_positions=loss.positions,
+    )
+    return Resolution(text, provenance)
+
+
+def read_content_type(content_type: HeaderValue | Sequence[HeaderValue] | None) -> ContentType:
+    values = [content_type] if isinstance(content_type, HeaderValue) else content_type or ()
+    texts = [v.decode("latin-1") if isinstance(v, bytes) else v for v in values[-4:]]
+    return parse_content_type(*[text[:MAX_HEADER_LENGTH] for text in texts])
+
+
+def _why_no_repair(body: bytes, options: Options) -> str | None:
+    if options.encoding:
+        return "override"
+    if not options.repair:
+        return "disabled"
+    return "too-large" if len(body) > REPAIR_LIMIT else None
+
+
+def _judge(
+    document: Document, declarations: Declarations, options: Options, log: RepairLog | None
+) -> tuple[Verdict | None, str | None]:
+    """The verdict (None for a binary body), and the text if it took more than one decoder."""
+    if has_binary_signature(document.body):
+        return None, None
+    if options.encoding:
+        return Verdict(options.encoding, None), None
+    testimony = testimony_of(declarations, options)
+    if document.body and (wide := judge_wide(document, testimony, options)):
+        return wide, None
+    if not is_mostly_text(document.body):
+        return None, None
+    if document.is_ascii:
+        return judge_ascii(document, testimony, options), None
+    if document.is_utf8:
+        return judge_valid_utf8(document, declarations, testimony, options), None
+    verdict = judge_legacy(document, declarations, testimony, options)
+    examined = document if log else Document(document.excerpt, document.url)
+    if may_hold_utf8(examined, verdict.encoding, UTF8 in dict(testimony)) and (
+        untangled := untangle(examined, declarations, testimony, options, log or RepairLog())
+    ):
+        return untangled.verdict, untangled.text if log else None
+    if log and not is_single_byte(verdict.encoding):
+        return verdict, realign(document.body, document.text(verdict.encoding), verdict.encoding, log)
+    return verdict, None
+
+
+def _repair(
+    document: Document, text: str, encoding: str, header: ContentType, options: Options, log: RepairLog
+) -> str:
+    # In one legacy encoding, misread UTF-8 is UTF-8 again as bytes, and was found as such.
+    if not text.isascii() and (encoding == UTF8 or log.repairs or not is_ascii_compatible(encoding)):
+        whole = document.is_utf8 and encoding == UTF8 and document.excerpt is document.body
+        is_markup = "html" in header.media_type or text[:256].lstrip().startswith("<")
+        text = undo_mojibake(text, document.condensed if whole else None, is_markup, options, log)
+    return unmask_losses(text, log)

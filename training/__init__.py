@@ -1,0 +1,1 @@
+"""Rebuilds the shipped model from pinned packages: `make model`."""
