@@ -26,7 +26,7 @@ def main() -> None:
     others = [page_text(language, UNICODE_ONLY_WORDS) for language in UNICODE_ONLY.split()]
     in_reading_order = [text for language, text in texts.items() if language != "he-visual"]
     text_model, symbol_after = text_pairs.fit(in_reading_order + others)
-    byte_model = byte_pairs.fit(texts, text_model["symbol_of"], symbol_after)
+    byte_model = byte_pairs.fit(texts, text_model["symbol_of"].astype(np.intp), symbol_after)
     for name, arrays in (("text_pairs.npz", text_model), ("byte_pairs.npz", byte_model)):
         path = Path(str(MODEL_FOLDER / name))
         np.savez_compressed(path, allow_pickle=False, **arrays)

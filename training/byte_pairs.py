@@ -7,84 +7,102 @@ out, because markup decides that more than language does.
 
 import unicodedata
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.decoding import decode, is_single_byte, python_codec
+from scrapy_charset.decoding import LOST, decode, is_single_byte, python_codec
 from scrapy_charset.evidence.byte_model import LETTER_OF, LETTERS
 from scrapy_charset.evidence.hypotheses import hypotheses
 from scrapy_charset.evidence.text_model import code_units
 from training.characters import ASCII_FOLD
-from training.smoothing import Floats, blend, normalised, quantised
+from training.smoothing import Floats, blend, normalised, pair_counts, quantised
 
 # The least weight of what any language would do, beside what this one was seen to do.
 FOREIGN_START_SHARE = 0.02
 FOREIGN_PAIR_SHARE = 0.01
 # One stray byte must not outweigh a page of text.
 MOST_BITS_PER_PAIR = 26
+NOT_A_CHARACTER = 38
+AFTER_NO_CHARACTER = 12
 # Every language's pages hold some English.
 ENGLISH_LETTERS_SHARE = 0.2
 
 _KEPT = [byte for byte in range(256) if byte not in ASCII_FOLD]
 _CLASS_OF = np.array([_KEPT.index(ASCII_FOLD.get(byte, byte)) for byte in range(256)])
 _ASCII = len(_KEPT) - 128
-# What writers used where an encoding lacks the proper letter.
-_SUBSTITUTES = {"ș": "ş", "ț": "ţ", "Ș": "Ş", "Ț": "Ţ", "ی": "ي", "’": "'", "–": "-", "—": "-"}
+_SUBSTITUTES = str.maketrans("șțȘȚی", "şţŞŢي")
 _VIETNAMESE_TONES = "\u0300\u0301\u0303\u0309\u0323"
 
 
 def fit(
-    texts: Mapping[str, str], symbol_of: NDArray[np.generic], symbol_after: Floats
+    texts: Mapping[str, str], symbol_of: NDArray[np.intp], symbol_after: Floats
 ) -> dict[str, NDArray[np.generic]]:
-    columns = []
-    in_english = _pair_counts(texts["en"].encode())[:_ASCII].sum(1)
+    ascii_symbols = symbol_of[_KEPT[:_ASCII]]
+    in_english = _byte_counts(texts["en"], "UTF-8")[:_ASCII].sum(1)
     before_run = normalised(in_english + 1)[:, None] ** 0.7  # flattened: markup is not English
+
+    @cache
+    def in_characters(language: str) -> Floats:
+        counts = pair_counts(symbol_of[code_units(_as_written(texts[language], language))], len(symbol_after))
+        return _costs(counts, symbol_after, ascii_symbols, before_run)
+
+    columns = []
     for hypothesis in hypotheses():
-        counts = _pair_counts(_encoded(texts[hypothesis.language], hypothesis.encoding))
         if is_single_byte(hypothesis.encoding):
-            symbols = symbol_of[code_units(decode(bytes(_KEPT), hypothesis.encoding))]
-            fallback = symbol_after[np.ix_(symbols, symbols)]
+            # Costs are per character, so sibling encodings differ only where their characters do.
+            characters = decode(bytes(_KEPT), hypothesis.encoding)
+            symbols = symbol_of[code_units(characters)]
+            costs = in_characters(hypothesis.language)[np.ix_(symbols, symbols)]
+            unassigned = [c == LOST or "\x80" <= c < "\xa0" for c in characters]
+            costs[unassigned] = AFTER_NO_CHARACTER
+            costs[:, unassigned] = NOT_A_CHARACTER
         else:
-            after_high = normalised(counts[_ASCII:].sum(0))
-            fallback = np.tile(0.9 * after_high + 0.1 / len(_KEPT), (len(_KEPT), 1))
-        columns.append(_costs(counts, fallback, before_run))
-    columns.append(_costs(np.zeros_like(counts), np.ones_like(counts), before_run))  # noise
+            counts = _byte_counts(texts[hypothesis.language], hypothesis.encoding)
+            after_high = 0.9 * normalised(counts[_ASCII:].sum(0)) + 0.1 / len(_KEPT)
+            costs = _costs(counts, np.tile(after_high, (len(_KEPT), 1)), np.arange(_ASCII), before_run)
+        columns.append(costs.ravel())
+    nothing = np.zeros((len(_KEPT), len(_KEPT)))
+    columns.append(_costs(nothing, nothing + 1, np.arange(_ASCII), before_run).ravel())  # noise
     letters = {language: _letter_pairs(text) for language, text in texts.items()}
+    letter_columns = [_letter_costs(letters, hypothesis.language) for hypothesis in hypotheses()]
     return {
         "class_of": _CLASS_OF.astype(np.uint8),
-        "pair_costs": quantised(np.stack(columns, axis=1), MOST_BITS_PER_PAIR),
-        "letter_costs": quantised(np.stack([_letter_costs(letters, h.language) for h in hypotheses()], axis=1)),
+        "pair_costs": quantised(np.stack(columns, axis=1)),
+        "letter_costs": quantised(np.stack(letter_columns, axis=1)),
     }
 
 
-def _encoded(text: str, encoding: str) -> bytes:
-    codec = python_codec(encoding)
-    missing = [c for c in set(text) if not c.encode(codec, "ignore")]
-    substitutes = {ord(c): _toned(c) if encoding == "windows-1258" else _SUBSTITUTES.get(c, c) for c in missing}
-    return text.translate(substitutes).encode(codec, "xmlcharrefreplace")
+def _as_written(text: str, language: str) -> str:
+    """The text with the letters that writers made do with in legacy encodings."""
+    if language == "vi":
+        return text.translate({ord(character): _toned(character) for character in set(text)})
+    return text + text.translate(_SUBSTITUTES) if language in ("ro", "fa", "ur") else text
 
 
 def _toned(character: str) -> str:
-    """A Vietnamese letter with its tone as a separate mark, as windows-1258 writes it."""
+    """A Vietnamese letter as windows-1258 writes it: whole, or with its tone as a separate mark."""
+    if character.encode("cp1258", "ignore"):
+        return character
     parts = unicodedata.normalize("NFD", character)
     tones = "".join(part for part in parts if part in _VIETNAMESE_TONES)
     return unicodedata.normalize("NFC", parts.replace(tones, "")) + tones
 
 
-def _pair_counts(data: bytes) -> Floats:
-    classes = _CLASS_OF[np.frombuffer(data, np.uint8)]
-    counts = np.bincount(classes[:-1] * len(_KEPT) + classes[1:], minlength=len(_KEPT) ** 2)
-    return counts.reshape(len(_KEPT), -1).astype(float)
+def _byte_counts(text: str, encoding: str) -> Floats:
+    data = text.encode(python_codec(encoding), "xmlcharrefreplace")
+    return pair_counts(_CLASS_OF[np.frombuffer(data, np.uint8)], len(_KEPT))
 
 
-def _costs(counts: Floats, fallback: Floats, before_run: Floats) -> Floats:
-    shares = np.ones_like(counts)
-    shares[_ASCII:] = blend(counts[_ASCII:], fallback[_ASCII:], FOREIGN_PAIR_SHARE)
-    starts, any_start = counts[:_ASCII, _ASCII:], before_run * fallback[:_ASCII, _ASCII:]
-    start_shares = blend(starts.ravel(), any_start.ravel(), FOREIGN_START_SHARE)
-    shares[:_ASCII, _ASCII:] = start_shares.reshape(starts.shape)
-    costs: Floats = -np.log2(shares).ravel()
+def _costs(counts: Floats, fallback: Floats, ascii_: NDArray[np.intp], before_run: Floats) -> Floats:
+    shares = blend(counts, fallback, FOREIGN_PAIR_SHARE)
+    starts = np.ix_(ascii_, np.setdiff1d(np.arange(len(counts)), ascii_))
+    any_start = before_run * fallback[starts]
+    start_shares = blend(counts[starts].ravel(), any_start.ravel(), FOREIGN_START_SHARE)
+    shares[starts] = start_shares.reshape(any_start.shape)
+    shares[np.ix_(ascii_, ascii_)] = 1
+    costs: Floats = np.minimum(-np.log2(shares), MOST_BITS_PER_PAIR)
     return costs
 
 

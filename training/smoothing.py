@@ -12,6 +12,12 @@ SURPRISE = 4
 # High costs are rough anyway, and coarser steps compress far better.
 PRECISE_BITS = 8
 ROUGH_BITS = 16
+MOST_BITS = 40
+
+
+def pair_counts(sequence: NDArray[np.intp], size: int) -> Floats:
+    counts = np.bincount(sequence[:-1] * size + sequence[1:], minlength=size * size)
+    return counts.reshape(size, size).astype(float)
 
 
 def normalised(weights: Floats) -> Floats:
@@ -28,7 +34,7 @@ def blend(counts: Floats, fallback: Floats, least: float) -> Floats:
     return shares
 
 
-def quantised(bits: Floats, most: float = 40) -> NDArray[np.uint8]:
+def quantised(bits: Floats) -> NDArray[np.uint8]:
     step = np.select([bits > ROUGH_BITS, bits > PRECISE_BITS], [2, 1], 1 / STEPS_PER_BIT)
-    steps: Floats = np.clip(np.rint(bits / step) * step, 0, most) * STEPS_PER_BIT
+    steps: Floats = np.clip(np.rint(bits / step) * step, 0, MOST_BITS) * STEPS_PER_BIT
     return steps.astype(np.uint8)

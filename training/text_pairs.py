@@ -5,15 +5,18 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from scrapy_charset.decoding import LOST
 from scrapy_charset.evidence.text_model import code_units
 from training.characters import ASCII_FOLD, alphabet, kind_of
-from training.smoothing import Floats, blend, normalised, quantised
+from training.smoothing import Floats, blend, normalised, pair_counts, quantised
 
 # A Han character seen less often than this is rare, and two together suggest mojibake.
 COMMON_HAN_COUNT = 12
 # The share of each kind that is kept for its characters that the training text lacks.
-UNSEEN_SHARE = 0.01
+UNSEEN_SHARE = 0.0005
 UNSEEN_SYMBOL_SHARE = 0.05
+# A character that made it into a code page is in use somewhere, whatever our text shows.
+FEWEST_SIGHTINGS = 150
 # Markup is not in the training text, and must not look like noise.
 MOST_BITS_WITHIN_ASCII = 7.0
 
@@ -32,11 +35,13 @@ def fit(texts: Iterable[str]) -> tuple[dict[str, NDArray[np.generic]], Floats]:
     kind_of_symbol = np.zeros(len(symbol_names), int)
     kind_of_symbol[symbol_of] = kind_of_code
 
+    in_use = [code for code in own if code >= 0xA0 and chr(code) != LOST]
+    seen[in_use] = np.maximum(seen[in_use], FEWEST_SIGHTINGS)
     in_kind = _shares_in_kind(seen, kind_of_code, kind_names)
     symbol_in_kind = np.bincount(symbol_of, in_kind)
     kind_after = _kind_after_kind(kind_of_code[units], kind_names)
     # A symbol's own habits come first, then the kinds that follow it, then its kind's habits.
-    pairs = _pair_counts(symbol_of[units], len(symbol_names))
+    pairs = pair_counts(symbol_of[units], len(symbol_names))
     to_kinds = pairs @ np.eye(len(kind_names))[kind_of_symbol]
     kind_after_symbol = blend(to_kinds, kind_after[kind_of_symbol], least=0.01)
     after = blend(pairs, kind_after_symbol[:, kind_of_symbol] * symbol_in_kind, least=0.03)
@@ -61,11 +66,6 @@ def _numbered(names: list[str]) -> tuple[list[str], NDArray[np.intp]]:
     return list(numbers), np.array([numbers[name] for name in names])
 
 
-def _pair_counts(sequence: NDArray[np.intp], size: int) -> Floats:
-    counts = np.bincount(sequence[:-1] * size + sequence[1:], minlength=size * size)
-    return counts.reshape(size, size).astype(float)
-
-
 def _shares_in_kind(seen: Floats, kind_of_code: NDArray[np.intp], names: list[str]) -> Floats:
     members = np.bincount(kind_of_code)[kind_of_code]
     total = np.bincount(kind_of_code, seen)[kind_of_code]
@@ -77,7 +77,7 @@ def _shares_in_kind(seen: Floats, kind_of_code: NDArray[np.intp], names: list[st
 
 
 def _kind_after_kind(sequence: NDArray[np.intp], names: list[str]) -> Floats:
-    counts = _pair_counts(sequence, len(names))
+    counts = pair_counts(sequence, len(names))
     # Scripts that the training text lacks are still text; controls and gaps in Unicode are not.
     floor = np.array([1 if name in ("control", "unassigned", "lost") else 60 for name in names])
     anywhere = normalised(counts.sum(0) + floor)

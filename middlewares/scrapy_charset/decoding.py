@@ -63,3 +63,8 @@ def is_single_byte(encoding: str) -> bool:
 
 def is_wide(encoding: str) -> bool:
     return encoding in WIDE
+
+
+def is_shifted(encoding: str) -> bool:
+    """Whether the encoding is seven-bit, and shifts in and out of ASCII."""
+    return encoding == "hz" or "2022" in encoding

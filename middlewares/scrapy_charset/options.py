@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from scrapy_charset.decoding import UTF8, decoder_of
 from scrapy_charset_aliases import Rule, mend, squash
 
 # UTF-7 can spell markup in plain letters, which is how filters get bypassed.
@@ -32,7 +33,7 @@ def checked_encoding(name: object, option: str) -> str:
     return mending.encoding
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Options:
     """Names are checked, and respelled the way a provenance spells them."""
 
@@ -50,13 +51,17 @@ class Options:
         for option in ("allow", "deny"):
             names = getattr(self, option)
             names = [names] if isinstance(names, str) else names
-            object.__setattr__(self, option, frozenset(checked_encoding(n, option) for n in names))
+            object.__setattr__(self, option, frozenset(decoder_of(checked_encoding(n, option)) for n in names))
         if self.allow and set(self.allow) <= set(self.deny):
             raise OptionError("deny", "it leaves none of the allowed encodings")
-        if "UTF-8" in self.deny:
+        if UTF8 in self.deny:
             raise OptionError("deny", "UTF-8 is always a candidate; force an encoding instead")
 
     def permits(self, encoding: str) -> bool:
-        if encoding == NEVER_OBEYED or encoding in self.deny:
+        """UTF-8 is always permitted: no list makes sense of valid UTF-8 in another encoding."""
+        if not self.allow and not self.deny:
+            return encoding != NEVER_OBEYED
+        decoder = decoder_of(encoding)
+        if encoding == NEVER_OBEYED or decoder in self.deny:
             return False
-        return not self.allow or encoding in self.allow or encoding == "UTF-8"
+        return not self.allow or decoder in self.allow or encoding == UTF8

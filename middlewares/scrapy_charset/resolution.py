@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from scrapy_charset.decoding import BOM, UTF8, is_ascii_compatible, is_single_byte
-from scrapy_charset.evidence.declarations import HEAD_BYTES, Declarations, gather, read_metas
+from scrapy_charset.evidence.declarations import Declarations, gather, with_metas_of_text, with_confirmed_prescan
 from scrapy_charset.evidence.document import Document
 from scrapy_charset.evidence.header import MAX_HEADER_LENGTH, ContentType, parse_content_type
-from scrapy_charset.evidence.structure import has_binary_signature, is_mostly_text, split_bom
+from scrapy_charset.evidence.structure import count_controls, has_binary_signature, is_mostly_text, split_bom
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Provenance, Source, Status, Step
 from scrapy_charset.reconcile.findings import browser_misreads, credit, label_findings
@@ -58,14 +58,14 @@ def resolve(
     >>> resolve("Привет, мир".encode("koi8-r"), "text/plain; charset=latin1").text
     'Привет, мир'
     """
-    if not isinstance(body, bytes | bytearray | memoryview):
+    if not isinstance(body, (bytes, bytearray, memoryview)):
         raise TypeError(f"body must be bytes, not {type(body).__name__}")
     if repair is not None:
         options = replace(options, repair=repair)
     received = bytes(body)
     header = read_content_type(content_type)
     bom, body = split_bom(received)
-    declarations = gather(received, body, bom, header, options.aliases)
+    declarations = gather(received, body, bom, header, options)
     document = Document(body, url)
     skipped = _why_no_repair(body, options)
     log = RepairLog()
@@ -76,8 +76,8 @@ def resolve(
     if decoded is None:
         decoded = document.text(verdict.encoding)
     if not is_ascii_compatible(verdict.encoding):
-        metas = read_metas(decoded[:HEAD_BYTES].encode(), header, HEAD_BYTES, options.aliases)
-        declarations = replace(declarations, metas=metas)
+        declarations = with_metas_of_text(declarations, decoded, header, options)
+    declarations = with_confirmed_prescan(declarations, document, verdict.encoding)
     text = decoded if skipped else _repair(document, decoded, verdict.encoding, header, options, log)
     text = text.lstrip(BOM)
 
@@ -113,7 +113,9 @@ def resolve(
 
 
 def read_content_type(content_type: HeaderValue | Sequence[HeaderValue] | None) -> ContentType:
-    values = [content_type] if isinstance(content_type, HeaderValue) else content_type or ()
+    if isinstance(content_type, str):
+        return parse_content_type(content_type[:MAX_HEADER_LENGTH])
+    values = [content_type] if isinstance(content_type, bytes) else content_type or ()
     texts = [v.decode("latin-1") if isinstance(v, bytes) else v for v in values[-4:]]
     return parse_content_type(*[text[:MAX_HEADER_LENGTH] for text in texts])
 
@@ -135,9 +137,10 @@ def _judge(
     if options.encoding:
         return Verdict(options.encoding, None), None
     testimony = testimony_of(declarations, options)
-    if document.body and (wide := judge_wide(document, testimony, options)):
+    controls = count_controls(document.body)
+    if wide := judge_wide(document, controls, testimony, options):
         return wide, None
-    if not is_mostly_text(document.body):
+    if controls and not is_mostly_text(document.body):
         return None, None
     if document.is_ascii:
         return judge_ascii(document, testimony, options), None

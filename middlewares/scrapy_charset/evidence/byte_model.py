@@ -11,9 +11,7 @@ from scrapy_charset.evidence.document import HighBytes
 from scrapy_charset.evidence.hypotheses import MODEL_FOLDER
 from scrapy_charset.evidence.text_model import STEPS_PER_BIT
 
-# A first look settles most pages; a close call gets the long one.
-QUICK_SAMPLE = 48
-FULL_SAMPLE = 400
+SAMPLE = 300
 CONTEXT_WINDOWS = 12
 CONTEXT_REACH = 60
 
@@ -31,7 +29,6 @@ class ByteModel:
     pair_costs: NDArray[np.uint8]
     letter_costs: NDArray[np.uint8]
     row_of: NDArray[np.uint16]
-    ending_row_of: NDArray[np.uint16]
 
 
 @cache
@@ -39,29 +36,33 @@ def byte_model() -> ByteModel:
     with (MODEL_FOLDER / "byte_pairs.npz").open("rb") as file, np.load(file) as arrays:
         classes = arrays["class_of"].astype(np.uint16)
         rows = classes[:, None] * (classes.max() + 1) + classes
-        # A pair of high bytes is charged once, to its second byte. Row 0 costs nothing.
-        ending_rows = np.where(np.arange(256) < 128, rows, 0)
-        return ByteModel(
-            arrays["pair_costs"], arrays["letter_costs"], rows.T.ravel(), ending_rows.T.ravel()
-        )
+        return ByteModel(arrays["pair_costs"], arrays["letter_costs"], rows.ravel())
 
 
-def score(high: HighBytes, size: int) -> Bits:
-    """Score about `size` high bytes, evenly spread, and one of every value that occurs.
+def glance(high: HighBytes) -> Bits:
+    """Score one occurrence of each high byte, which is enough to settle most pages.
 
     Sibling encodings differ in a few byte values, which an even sample alone would miss.
     """
-    model = byte_model()
-    positions = high.positions
-    if len(positions) > 2 * size:
-        positions = np.concatenate((positions[:: len(positions) // size | 1], high.one_of_each))
-    quads = np.ndarray(len(high.padded) - 3, "<u4", high.padded, strides=(1,))
-    # A byte between the same two neighbours again is no new evidence.
-    triples = quads[positions - 1] & 0xFFFFFF
-    triples.sort()
-    triples = np.concatenate((triples[:1], triples[1:][triples[1:] != triples[:-1]]))
-    rows = np.concatenate((model.row_of.take(triples & 0xFFFF), model.ending_row_of.take(triples >> 8)))
-    bits: Bits = np.add.reduce(model.pair_costs.take(rows, 0), 0, np.uint32) / STEPS_PER_BIT
+    return _total(_rows(high, high.one_of_each))
+
+
+def study(high: HighBytes) -> Bits:
+    """Score an even sample as well. A pair that is repeated is no new evidence."""
+    sample = high.positions[:: len(high.positions) // SAMPLE | 1]
+    rows = _rows(high, np.concatenate((sample, high.one_of_each)))
+    rows.sort()
+    rows[1:] *= rows[1:] != rows[:-1]  # row 0 is two ASCII bytes, which cost nothing
+    return _total(rows[rows.nonzero()])
+
+
+def _rows(high: HighBytes, positions: NDArray[np.intp]) -> NDArray[np.uint16]:
+    pairs = np.ndarray(len(high.padded) - 1, ">u2", high.padded, strides=(1,))
+    return byte_model().row_of.take(pairs[np.concatenate((positions - 1, positions))])
+
+
+def _total(rows: NDArray[np.uint16]) -> Bits:
+    bits: Bits = np.add.reduce(byte_model().pair_costs.take(rows, 0), 0, np.uint32) / STEPS_PER_BIT
     return bits
 
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from frostwork.encoding import bom_encoding, declared_encoding
 
 from scrapy_charset.decoding import UTF8, is_wide
+from scrapy_charset.evidence.document import Document
 from scrapy_charset.evidence.header import ContentType
-from scrapy_charset.evidence.markup import find_labels
+from scrapy_charset.evidence.markup import find_labels, prescanned_label
+from scrapy_charset.options import Options
 from scrapy_charset.provenance import Declaration
 from scrapy_charset_aliases import Rule, mend
 from scrapy_charset_aliases.rules import MAX_LABEL_LENGTH
@@ -17,9 +20,12 @@ HEAD_BYTES = 8192
 MALFORMED = "malformed"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Declarations:
-    """Within `headers` and `metas`, labels that name an encoding come first."""
+    """Within `headers` and `metas`, labels that name an encoding come first.
+
+    A crawl meets few combinations of labels, so each is built once and compared by identity.
+    """
 
     bom: str | None = None
     headers: tuple[Declaration, ...] = ()
@@ -34,41 +40,56 @@ class Declarations:
     def meta(self) -> Declaration | None:
         return self.metas[0] if self.metas else None
 
-    @property
-    def encodings(self) -> list[str]:
-        named = [encoding for d in self.headers + self.metas for encoding in d.encodings]
-        return [self.bom, *named] if self.bom else named
-
 
 def gather(
-    received: bytes,
-    body: bytes,
-    bom: str | None,
-    content_type: ContentType,
-    aliases: Mapping[str, str],
+    received: bytes, body: bytes, bom: str | None, content_type: ContentType, options: Options
 ) -> Declarations:
     """`body` is what was `received`, without its `bom`."""
-    headers = [
-        _declaration(raw, content_type.obeyed is not None, aliases) for raw in content_type.labels
-    ]
     in_body = declared_encoding(received)
-    thorough = in_body or not (headers and headers[0].encodings)
-    metas = read_metas(body, content_type, len(body) if thorough else HEAD_BYTES, aliases)
-    # A document that can be read as ASCII is not UTF-16, and HTML takes that label to mean UTF-8.
-    metas = tuple(
-        replace(meta, encodings=(UTF8,)) if meta.encoding and is_wide(meta.encoding) else meta
-        for meta in metas
-    )
+    limit = HEAD_BYTES if content_type.obeyed and not in_body else len(body)
+    labels = find_labels(body, content_type.media_type, limit)
     browser_bom = bom_encoding(received)
     obeyed = browser_bom[0] if browser_bom else content_type.obeyed or in_body
-    return Declarations(bom, _naming_first(headers), metas, obeyed)
+    metas = tuple([(label.raw, label.well_formed) for label in labels])
+    return _declarations(bom, content_type, metas, obeyed, options)
 
 
-def read_metas(
-    body: bytes, content_type: ContentType, limit: int, aliases: Mapping[str, str]
-) -> tuple[Declaration, ...]:
-    labels = find_labels(body, content_type.media_type, limit)
-    return _naming_first([_declaration(label.raw, label.well_formed, aliases) for label in labels])
+@lru_cache(maxsize=512)
+def _declarations(
+    bom: str | None,
+    content_type: ContentType,
+    labels: tuple[tuple[str, bool], ...],
+    obeyed: str | None,
+    options: Options,
+) -> Declarations:
+    well_formed = content_type.obeyed is not None
+    headers = [_declaration(raw, well_formed, options.aliases) for raw in content_type.labels]
+    # A document that can be read as ASCII is not UTF-16, and HTML takes that label to mean UTF-8.
+    metas = [
+        replace(meta, encodings=(UTF8,)) if meta.encoding and is_wide(meta.encoding) else meta
+        for meta in (_declaration(*label, options.aliases) for label in labels)
+    ]
+    return Declarations(bom, _naming_first(headers), _naming_first(metas), obeyed)
+
+
+def with_metas_of_text(
+    declarations: Declarations, text: str, content_type: ContentType, options: Options
+) -> Declarations:
+    """In UTF-16 and its kin, the document's own labels can be read only once it is decoded."""
+    labels = find_labels(text[:HEAD_BYTES].encode(), content_type.media_type, HEAD_BYTES)
+    metas = [_declaration(label.raw, label.well_formed, options.aliases) for label in labels]
+    return replace(declarations, metas=_naming_first(metas))
+
+
+def with_confirmed_prescan(
+    declarations: Declarations, document: Document, encoding: str
+) -> Declarations:
+    """A meta tag in an early script is no testimony, but it is reported if the bytes bear it out."""
+    if declarations.metas or declarations.headers or not (raw := prescanned_label(document.body)):
+        return declarations
+    meta = _declaration(raw, False, {})
+    confirmed = meta.encoding and document.reads_alike(meta.encoding, encoding)
+    return replace(declarations, metas=(meta,)) if confirmed else declarations
 
 
 def _declaration(raw: str, well_formed: bool, aliases: Mapping[str, str]) -> Declaration:
@@ -78,6 +99,4 @@ def _declaration(raw: str, well_formed: bool, aliases: Mapping[str, str]) -> Dec
 
 
 def _naming_first(declarations: Sequence[Declaration]) -> tuple[Declaration, ...]:
-    if len(declarations) < 2:
-        return tuple(declarations)
     return tuple(sorted(declarations, key=lambda declaration: not declaration.encodings))

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.decoding import HIGH_BYTES, decode, decoder_of, is_single_byte
+from scrapy_charset.decoding import HIGH_BYTES, UTF8, decode, decoder_of, is_ascii_compatible, is_shifted, is_single_byte
 
 # Index arrays take eight bytes for each byte, so large bodies are worked on a block at a time.
-BLOCK = 256 * 1024
+BLOCK = 512 * 1024
 EXCERPT_WINDOWS = 32
 WINDOW = 2048
 
@@ -19,77 +19,100 @@ DELIMITERS = bytes([*range(0x30), *range(0x3A, 0x40)])
 _DELIMITER = re.compile(b"[%s]" % re.escape(DELIMITERS))
 _HIGH_BYTE = re.compile(rb"[\x80-\xff]")
 _ASCII_BYTES = bytes(range(0x80))
-_HIGH_BITS = np.uint64(0x8080808080808080)
+_HIGH_BITS = np.frombuffer(b"\x80" * 8, "<i8")[0]
 
 
 class HighBytes:
-    """The bytes above ASCII, and their `positions` in `data`, which has a margin at each end."""
+    """The bytes above ASCII, and their `positions` in `data`, which has a space at each end."""
+
+    __slots__ = ("data", "distinct", "one_of_each", "padded", "positions", "values")
 
     def __init__(self, body: bytes) -> None:
-        self.padded = b"  %b  " % body
+        self.padded = b"".join((b" ", body, b" "))
         self.data: NDArray[np.uint8] = np.frombuffer(self.padded, np.uint8)
         self.positions: NDArray[np.intp] = (self.data > 127).nonzero()[0]
         self.values: NDArray[np.uint8] = self.data.take(self.positions)
         last = np.zeros(256, np.intp)
-        last[self.values.astype(np.intp)] = self.positions
+        last.put(self.values, self.positions)
         self.one_of_each: NDArray[np.intp] = last[last.nonzero()]
         self.distinct: bytes = self.data.take(self.one_of_each).tobytes()
 
 
 class Document:
+    """Statistics are taken from `excerpt`, which is the whole body unless that is large."""
+
+    __slots__ = ("_condensed", "_high", "_readings", "body", "excerpt", "is_ascii", "is_utf8", "url")
+
     def __init__(self, body: bytes, url: str | None = None) -> None:
         self.body = body
         self.url = url
-        self.is_ascii = body.isascii()
-        self.excerpt = body if len(body) <= BLOCK or self.is_ascii else _excerpt(body)
+        self._high: HighBytes | None = None
+        self._condensed: bytes | None = None
         self._readings: dict[str, str] = {}
+        utf8 = _as_utf8(body)
+        self.is_utf8 = utf8 is not None
+        self.is_ascii = utf8 is not None and utf8.isascii()
+        if utf8 is not None:
+            self._readings[UTF8] = utf8
+        self.excerpt = body if len(body) <= BLOCK or self.is_ascii else _excerpt(body)
 
-    @cached_property
+    @property
     def high(self) -> HighBytes:
-        return HighBytes(self.excerpt)
+        if self._high is None:
+            self._high = HighBytes(self.excerpt)
+        return self._high
 
-    @cached_property
+    @property
     def condensed(self) -> bytes:
-        return without_ascii_stretches(self.excerpt)
-
-    @cached_property
-    def is_utf8(self) -> bool:
-        try:
-            self._readings["UTF-8"] = self.body.decode()
-        except UnicodeDecodeError:
-            return False
-        return True
+        if self._condensed is None:
+            self._condensed = without_ascii_stretches(self.excerpt)
+        return self._condensed
 
     def text(self, encoding: str) -> str:
-        known = self._readings.get(encoding)
-        return decode(self.body, encoding) if known is None else known
-
-    def reading(self, encoding: str) -> str:
-        """The excerpt, decoded."""
-        if self.excerpt is not self.body:
-            return decode(self.excerpt, encoding)
         if encoding not in self._readings:
             self._readings[encoding] = decode(self.body, encoding)
         return self._readings[encoding]
 
+    def reading(self, encoding: str) -> str:
+        """The excerpt, decoded."""
+        return self.text(encoding) if self.excerpt is self.body else decode(self.excerpt, encoding)
+
     def reads_alike(self, one: str, other: str) -> bool:
-        if decoder_of(one) == decoder_of(other):
+        if one == other:
             return True
-        if self.is_ascii:
-            return self.reading(one) == self.reading(other)
-        if is_single_byte(one) and is_single_byte(other):
-            probe = b"<a>" + self.high.distinct  # the ASCII tells EBCDIC apart
-            return decode(probe, one) == decode(probe, other)
-        if is_single_byte(one) or is_single_byte(other) or "UTF-8" in (one, other):
-            return False
+        shared = _bytes_read_alike(one, other)
+        if shared is not None:
+            return self.is_ascii or not self.high.distinct.translate(None, shared)
         return self.reading(one) == self.reading(other)
+
+
+@cache
+def _bytes_read_alike(one: str, other: str) -> bytes | None:
+    """The high bytes that mean the same in both, or None if only decoding can tell."""
+    if decoder_of(one) == decoder_of(other):
+        return HIGH_BYTES
+    if not (is_ascii_compatible(one) and is_ascii_compatible(other)) or is_shifted(one) or is_shifted(other):
+        return None
+    if is_single_byte(one) and is_single_byte(other):
+        pairs = zip(HIGH_BYTES, decode(HIGH_BYTES, one), decode(HIGH_BYTES, other), strict=True)
+        return bytes(byte for byte, a, b in pairs if a == b)
+    return b"" if is_single_byte(one) or is_single_byte(other) or UTF8 in (one, other) else None
+
+
+def _as_utf8(body: bytes) -> str | None:
+    try:
+        return body.decode()
+    except UnicodeDecodeError:
+        return None
 
 
 def without_ascii_stretches(data: bytes) -> bytes:
     """Only the eight-byte groups that hold a high byte: the text's non-ASCII, with a little context."""
     whole = len(data) // 8
-    groups = np.frombuffer(data, np.uint64, whole)
-    return groups.compress((groups & _HIGH_BITS).astype(bool)).tobytes() + data[whole * 8 :]
+    groups = np.frombuffer(data, "<i8", whole)
+    kept = (groups & _HIGH_BITS).astype(bool)
+    kept[1:] |= groups[:-1] < 0  # ends in a high byte, which must keep its true neighbour
+    return groups.compress(kept).tobytes() + data[whole * 8 :]
 
 
 def blocks(body: bytes) -> Iterator[bytes]:

@@ -24,7 +24,7 @@ _PARAMETER = re.compile(
 _NEXT_HEADER = re.compile(r",\s*(?:text|application)/.*", re.IGNORECASE | re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class ContentType:
     """`obeyed` is the encoding that Scrapy finds in the value; its label leads `labels`."""
 

@@ -38,6 +38,11 @@ def hypotheses() -> tuple[Hypothesis, ...]:
     return tuple(found)
 
 
+@cache
+def is_non_latin(language: str) -> bool:
+    return language in _data()["non_latin"].split()
+
+
 def language_share(language: str) -> int:
     return int(_data()["shares"].get(language, 1))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 from functools import lru_cache
 
 from frostwork.encoding import declared_encoding
@@ -10,15 +10,16 @@ from frostwork.encoding import declared_encoding
 MAX_TAG_LENGTH = 2000
 # Once a label is found, others are looked for only this much further: a site that repeats its
 # meta tag does so nearby, and reading on would slow every honest page.
-NEARBY = 2048
+NEARBY = 1024
 # Bounds the work on a page of nothing but meta tags.
 MAX_TAGS = 8
 LANGUAGE_WINDOW = 4096
+PRESCAN = 1024
 
-_XML_DECLARATION = re.compile(
-    rb"""\s*<\?xml\s[^<>]{0,200}?encoding\s*=\s*["']?(?P<label>[^"'<>?]{1,200})""", re.IGNORECASE
+_OPENING = re.compile(
+    rb"""\s*+(?:<\?xml\s[^<>]{0,200}?encoding\s*=\s*["']?|@charset\s*["'])([^"'<>?;]{1,200})""",
+    re.IGNORECASE,
 )
-_AT_CHARSET = re.compile(rb"""\s*@charset\s*["'](?P<label>[^"';]{1,200})""", re.IGNORECASE)
 _MARKUP_START = re.compile(rb"\s*<")
 _JSON_START = re.compile(rb"""\s*(?:[\w$.]{1,80}\()?[{\[]\s*["{\[]""")
 # The literal "<" lets the regex engine skip ahead; IGNORECASE over the whole would not.
@@ -38,6 +39,7 @@ _UP_TO_META = re.compile(
     % (MAX_TAG_LENGTH, _ATTRIBUTES, _ATTRIBUTES),
     re.IGNORECASE | re.VERBOSE,
 )
+_RAW_TEXT_TAG = re.compile(rb"<(?:script|style)", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""([^\s"'<>/=;]+)\s*=\s*(?:"([^"]*)"?|'([^']*)'?|([^\s>]*))""")
 _CHARSET_IN_CONTENT = re.compile(
     r"""charset\s*[=:]\s*(?:"([^"]*)"|'([^']*)'|["']?((?:&#?\w+;|[^;"'>])*))""", re.IGNORECASE
@@ -50,8 +52,7 @@ _LANGUAGE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(NamedTuple):
     """A label, the byte at which it starts, and whether a browser would have seen it."""
 
     raw: str
@@ -61,14 +62,25 @@ class Label:
 
 def find_labels(body: bytes, media_type: str, limit: int) -> list[Label]:
     """The labels that start within `limit` bytes, the one that counts most first."""
-    opening = _XML_DECLARATION.match(body) or _AT_CHARSET.match(body)
-    first = [Label(opening["label"].decode("latin-1"), opening.start("label"))] if opening else []
+    opening = _OPENING.match(body)
+    first = [Label(opening[1].decode("latin-1"), opening.start(1))] if opening else []
     is_html = "html" in media_type
     if not (_MARKUP_START.match(body) or (is_html and not _JSON_START.match(body))):
         return first
     if first and not is_html:
         return first + list(_meta_labels(body, NEARBY))
     return list(_meta_labels(body, limit)) + first
+
+
+def prescanned_label(body: bytes) -> str | None:
+    """The label that HTML's prescan of the first bytes would take, even from a script or a style.
+
+    https://html.spec.whatwg.org/#prescan-a-byte-stream-to-determine-its-encoding
+    """
+    if not (_LIKELY_META.search(body, 0, PRESCAN) and _MARKUP_START.match(body)):
+        return None
+    exposed = _RAW_TEXT_TAG.sub(b"<p", body[:PRESCAN])
+    return next((label.raw for label in _meta_labels(exposed, PRESCAN) if label.well_formed), None)
 
 
 def find_language(body: bytes) -> str | None:

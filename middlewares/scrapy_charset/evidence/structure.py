@@ -48,8 +48,6 @@ def count_controls(data: bytes) -> int:
 
 def is_mostly_text(data: bytes) -> bool:
     """Whether controls are rare, apart from NULs that pad text out."""
-    if not count_controls(data):
-        return True
     head = re.sub(rb"\x00{16,}", b"", data[:HEAD]).rstrip(b"\x00")
     controls = count_controls(head)
     if not head or (len(head) < len(data[:HEAD]) // 2 and controls):

@@ -1,10 +1,12 @@
 """Hold each label up to the verdict."""
 
+from functools import lru_cache
+
 from scrapy_charset.decoding import UTF8, decoder_of, is_standard, is_wide
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import Document
 from scrapy_charset.options import NEVER_OBEYED, Options
-from scrapy_charset.provenance import Declaration, Finding, Source
+from scrapy_charset.provenance import Finding, Source
 from scrapy_charset.reconcile.verdict import Verdict
 
 
@@ -25,21 +27,34 @@ def credit(
 def label_findings(
     document: Document, declarations: Declarations, encoding: str, media_type: str
 ) -> list[Finding]:
-    def is_wrong(label: Declaration | None) -> bool:
-        if not label or not label.encoding:
-            return False
-        if is_wide(encoding) and is_wide(label.encoding) and declarations.bom == encoding:
-            return False  # "UTF-16" leaves the byte order to the mark
-        return not document.reads_alike(label.encoding, encoding)
-
-    labels = declarations.headers + declarations.metas
-    named = {_family(e) for label in labels for e in label.encodings}
+    findings = [
+        finding
+        for finding, claim in _claims(declarations, encoding)
+        if not document.reads_alike(claim, encoding)
+    ]
     # JSON is UTF-8 by definition, and needs no label.
     needs_label = not (encoding == UTF8 and media_type.endswith("json"))
+    return findings + _findings_in_labels(declarations, needs_label)
+
+
+@lru_cache(maxsize=512)
+def _claims(declarations: Declarations, encoding: str) -> list[tuple[Finding, str]]:
+    """The claims that name some other encoding, each with the finding if it is wrong."""
+    claims = (
+        (Finding.HEADER_WRONG, declarations.header and declarations.header.encoding),
+        (Finding.META_WRONG, declarations.meta and declarations.meta.encoding),
+        (Finding.BOM_WRONG, declarations.bom),
+    )
+    # "UTF-16" leaves the byte order to the mark.
+    settled = _family if declarations.bom == encoding else decoder_of
+    return [(finding, claim) for finding, claim in claims if claim and settled(claim) != settled(encoding)]
+
+
+@lru_cache(maxsize=512)
+def _findings_in_labels(declarations: Declarations, needs_label: bool) -> list[Finding]:
+    labels = declarations.headers + declarations.metas
+    named = {_family(encoding) for label in labels for encoding in label.encodings}
     facts = (
-        (Finding.HEADER_WRONG, is_wrong(declarations.header)),
-        (Finding.META_WRONG, is_wrong(declarations.meta)),
-        (Finding.BOM_WRONG, declarations.bom and not document.reads_alike(declarations.bom, encoding)),
         (Finding.LABELS_CONFLICT, len(named) > 1),
         (Finding.LABEL_MENDED, any(d.encodings and d.rule != "standard" for d in labels)),
         (Finding.LABEL_UNKNOWN, any(not label.encodings for label in labels)),

@@ -1,13 +1,15 @@
 """Choose among the legacy encodings, by the byte model and the priors."""
 
+import math
 from collections.abc import Set
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from scrapy_charset.decoding import LOST, WESTERN, decode, is_single_byte
+from scrapy_charset.decoding import LOST, UTF8, WESTERN, decode, is_single_byte
 from scrapy_charset.evidence import byte_model
-from scrapy_charset.evidence.byte_model import FULL_SAMPLE, QUICK_SAMPLE, Bits
+from scrapy_charset.evidence.byte_model import Bits
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import Document
 from scrapy_charset.evidence.hypotheses import hypotheses
@@ -20,12 +22,14 @@ from scrapy_charset.reconcile.priors import (
     hint_costs,
     hinted_languages,
     prior_costs,
-    rarities,
+    sparseness_of,
 )
 from scrapy_charset.reconcile.verdict import Verdict, weigh
 
+# With no more high bytes than this, all of them are scored from the start.
+SMALL = 64
 # Readings further behind than this are not looked at again.
-CONTENTION = 36.0
+CONTENTION = 30.0
 # A lead below these, after the quick look, makes a close call.
 CLOSE_CALL = 22.0
 CLOSE_CALL_FOR_A_LABEL = 6.0
@@ -45,11 +49,11 @@ FAMILIAR_LETTER = 4.0
 
 
 @cache
-def _columns() -> tuple[list[str], list[int]]:
-    """The modelled encodings, and the first column of each."""
+def _columns() -> tuple[dict[str, int], NDArray[np.intp]]:
+    """The modelled encodings, numbered, and the first column of each and of the noise."""
     names = [hypothesis.encoding for hypothesis in hypotheses()]
-    encodings = list(dict.fromkeys(names))
-    return encodings, [names.index(encoding) for encoding in encodings]
+    numbers = {encoding: number for number, encoding in enumerate(dict.fromkeys(names))}
+    return numbers, np.array([*map(names.index, numbers), len(names)])
 
 
 def judge_legacy(
@@ -61,51 +65,59 @@ def judge_legacy(
 ) -> Verdict:
     """`familiar` holds letters that are known to be on the page."""
     named = dict(testimony)
-    priors = prior_costs(testimony)
-    fit = byte_model.score(document.high, QUICK_SAMPLE)
-    costs = _contenders(document, fit, priors, named, options, QUICK_SAMPLE)
+    high = document.high
+    priors = prior_costs(testimony, sparseness_of(document))
+    is_small = len(high.positions) <= SMALL
+    fit = byte_model.study(high) if is_small else byte_model.glance(high)
+    costs = _contenders(document, fit + priors, fit[-1], named, options)
     if _is_close(costs, named):
-        if len(document.high.positions) > 2 * QUICK_SAMPLE:
-            fit = byte_model.score(document.high, FULL_SAMPLE)
-        context = byte_model.context(document.high)
+        if not is_small:
+            fit = byte_model.study(high)
+        context = byte_model.context(high)
         fit[:-1] += np.minimum(LETTERS_SHARE * byte_model.score_letters(context), MOST_FROM_LETTERS)
         priors = priors + hint_costs(hinted_languages(document, declarations))
-        costs = _contenders(document, fit, priors, named, options, FULL_SAMPLE)
+        costs = _contenders(document, fit + priors, fit[-1], named, options)
         for encoding in costs if familiar else ():
             costs[encoding] -= FAMILIAR_LETTER * len(familiar & set(document.reading(encoding)))
         _hear_second_detector(document, context, costs, named)
-    verdict = weigh(costs, _detection(document, fit, min(costs, key=costs.__getitem__)))
-    fits_poorly = fit[-1] <= fit[:-1].min() + 1
-    outsiders = {name: bits for name, bits in testimony if name not in _columns()[0]}
+    unprompted = (fit + prior_costs((), sparseness_of(document)))[:-1].argmin()
+    best, winner = hypotheses()[unprompted], min(costs, key=costs.__getitem__)
+    detected = winner if document.reads_alike(best.encoding, winner) else best.encoding
+    verdict = weigh(costs, Detection(detected, "byte-model", best.language))
+    fits_poorly = fit[-1] <= fit[unprompted]
+    outsiders = {name: bits for name, bits in testimony if name not in _columns()[0] and name != UTF8}
+    if not outsiders and not fits_poorly:
+        return verdict
     return challenge(document, verdict, outsiders, named, options, ask=fits_poorly)
 
 
 def _contenders(
-    document: Document, fit: Bits, priors: Bits, named: dict[str, float], options: Options, size: int
+    document: Document, totals: Bits, noise: float, named: dict[str, float], options: Options
 ) -> dict[str, float]:
     """The cost of each different reading that is near the best, under its likeliest name."""
     encodings, starts = _columns()
-    costs = dict(zip(encodings, np.minimum.reduceat(fit[:-1] + priors, starts).tolist(), strict=True))
+    by_encoding = np.minimum.reduceat(totals, starts).tolist()
     for encoding, weight in named.items():
-        as_noise = fit[-1] + LABELLED_NOISE - weight
-        if costs.get(encoding, 0) > as_noise and _decodes_to_characters(document, encoding):
-            costs[encoding] = float(as_noise)
-    sampled_share = min(1.0, 2 * size / len(document.high.positions))
+        index = encodings.get(encoding)
+        as_noise = float(noise) + LABELLED_NOISE - weight
+        if index is not None and by_encoding[index] > as_noise and _decodes_to_characters(document, encoding):
+            by_encoding[index] = as_noise
     contenders: dict[str, float] = {}
-    limit = np.inf
-    for encoding in sorted(costs, key=costs.__getitem__):
-        cost = costs[encoding]
+    limit = math.inf
+    for cost, encoding in sorted(zip(by_encoding, encodings, strict=False)):
         if cost > limit:
             break
-        if not options.permits(encoding) and not (encoding == "GBK" and options.permits("gb18030")):
+        if not options.permits(encoding):
             continue
-        if not is_single_byte(encoding):
-            cost += INVALID_SEQUENCE * sampled_share * document.reading(encoding).count(LOST)
-        elif any(is_single_byte(other) and document.reads_alike(encoding, other) for other in contenders):
-            continue
+        if is_single_byte(encoding):
+            if any(document.reads_alike(encoding, other) for other in contenders):
+                continue
+        elif LOST in (reading := document.reading(encoding)):
+            sampled_share = min(1.0, byte_model.SAMPLE / len(document.high.positions))
+            cost += INVALID_SEQUENCE * sampled_share * reading.count(LOST)
         contenders[encoding] = cost
         limit = min(limit, cost + CONTENTION)
-    return contenders or {next(iter(sorted(options.allow)), WESTERN): 0.0}
+    return contenders or {min(options.allow, default=WESTERN): 0.0}
 
 
 def _decodes_to_characters(document: Document, encoding: str) -> bool:
@@ -136,7 +148,3 @@ def _hear_second_detector(
             costs[encoding] -= worth[encoding]
 
 
-def _detection(document: Document, fit: Bits, winner: str) -> Detection:
-    best = hypotheses()[(fit[:-1] + rarities()).argmin()]
-    alike = document.reads_alike(best.encoding, winner)
-    return Detection(winner if alike else best.encoding, "byte-model", best.language)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from scrapy_charset.decoding import UTF8, decode, is_ascii_compatible, is_wide
+from scrapy_charset.decoding import UTF8, decode, is_ascii_compatible
 from scrapy_charset.evidence.byte_model import context
 from scrapy_charset.evidence.document import Document
 from scrapy_charset.evidence.second_detector import second_opinion
@@ -30,7 +30,7 @@ def challenge(
     head_starts = {
         name: weight + NAMED_OUTSIDER
         for name, weight in outsiders.items()
-        if name != UTF8 and not is_wide(name) and is_ascii_compatible(name)
+        if is_ascii_compatible(name)
     }
     opinion = second_opinion(context(document.high)) if ask else None
     if opinion and opinion != UTF8 and options.permits(opinion) and verdict.encoding not in named:

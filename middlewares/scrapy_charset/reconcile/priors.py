@@ -1,6 +1,7 @@
 """What labels and hints are worth, in bits: each bit doubles the odds."""
 
-from functools import cache, lru_cache
+import math
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -9,7 +10,7 @@ from scrapy_charset.decoding import UTF8, WESTERN, decoder_of
 from scrapy_charset.evidence.byte_model import Bits
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import Document
-from scrapy_charset.evidence.hypotheses import hypotheses, languages_by_domain
+from scrapy_charset.evidence.hypotheses import Hypothesis, hypotheses, is_non_latin, languages_by_domain
 from scrapy_charset.evidence.markup import find_language
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Declaration
@@ -33,10 +34,15 @@ LANGUAGE_OF_LABEL = 3.0
 LANGUAGE_HINT = 5.0
 ENGLISH_HINT = 1.5
 MOST_FROM_HINTS = 8.0
+# Bits against non-Latin scripts for each halving of the share of high bytes below the usual.
+SPARSENESS = 2
+USUAL_SPACING = 64
+MOST_FROM_SPARSENESS = 12
 
 Testimony = tuple[tuple[str, float], ...]
 
 
+@lru_cache(maxsize=512)
 def testimony_of(declarations: Declarations, options: Options) -> Testimony:
     """The weight of the labels behind each encoding that is named and permitted."""
     weights = {decoder_of(declarations.bom): BOM} if declarations.bom else {}
@@ -56,26 +62,28 @@ def _is_default(label: Declaration, encoding: str) -> bool:
     return encoding == UTF8 or (encoding == WESTERN and "1252" not in label.raw)
 
 
-@cache
-def rarities() -> Bits:
-    return np.array([hypothesis.rarity for hypothesis in hypotheses()])
+@lru_cache(maxsize=512)
+def prior_costs(testimony: Testimony, sparseness: int) -> Bits:
+    """How unlikely each of the model's columns is before the bytes are scored."""
+    named = dict(testimony)
+    rarest: dict[str, float] = {}
+    for h in hypotheses():
+        rarest[h.encoding] = min(h.rarity, rarest.get(h.encoding, math.inf))
+    kindred = {h.language for h in hypotheses() if h.encoding in named.keys() - {WESTERN}}
+
+    def cost(h: Hypothesis) -> float:
+        bits = h.rarity + sparseness * is_non_latin(h.language)
+        if h.encoding in named:  # an encoding that a label names is no longer rare
+            return bits - named[h.encoding] - (rarest[h.encoding] if h.encoding != WESTERN else 0)
+        return bits - LANGUAGE_OF_LABEL * (h.language in kindred - {"en", "de"})
+
+    return np.array([*map(cost, hypotheses()), 0.0])
 
 
-@lru_cache(maxsize=256)
-def prior_costs(testimony: Testimony) -> Bits:
-    """How unlikely each hypothesis is, given the labels. A named encoding is no longer rare."""
-    costs = rarities().copy()
-    encodings = np.array([hypothesis.encoding for hypothesis in hypotheses()])
-    kindred: set[str] = set()
-    for encoding, weight in testimony:
-        named = encodings == encoding
-        if named.any():
-            costs[named] -= weight + costs[named].min() * (encoding != WESTERN)
-        if encoding != WESTERN:
-            kindred |= {h.language for h in hypotheses() if h.encoding == encoding} - {"en", "de"}
-    unnamed = ~np.isin(encodings, [encoding for encoding, _ in testimony])
-    costs -= LANGUAGE_OF_LABEL * unnamed * np.array([h.language in kindred for h in hypotheses()])
-    return costs
+def sparseness_of(document: Document) -> int:
+    """A page with a mere sprinkling of high bytes is seldom in a script that is made of them."""
+    halvings = (len(document.excerpt) // (USUAL_SPACING * len(document.high.positions))).bit_length()
+    return min(SPARSENESS * halvings, MOST_FROM_SPARSENESS)
 
 
 def hinted_languages(document: Document, declarations: Declarations) -> tuple[str, ...]:
@@ -94,7 +102,7 @@ def hint_costs(languages: tuple[str, ...]) -> Bits:
         return LANGUAGE_HINT / 2 if hint.split("-")[0] == language.split("-")[0] else 0.0
 
     bits = [sum(worth(hint, h.language) for hint in languages) for h in hypotheses()]
-    return -np.minimum(np.array(bits, float), MOST_FROM_HINTS)
+    return -np.minimum(np.array([*bits, 0.0]), MOST_FROM_HINTS)
 
 
 def _top_level_domain(url: str | None) -> str:

@@ -1,6 +1,7 @@
 """Verdicts that the shape of the bytes settles: UTF-16 and UTF-32, ASCII, escapes, valid UTF-8."""
 
 import re
+from functools import lru_cache
 
 from scrapy_charset.decoding import (
     LOST,
@@ -8,6 +9,7 @@ from scrapy_charset.decoding import (
     WIDE,
     decode,
     is_ascii_compatible,
+    is_shifted,
     is_wide,
 )
 from scrapy_charset.evidence.declarations import Declarations
@@ -15,7 +17,6 @@ from scrapy_charset.evidence.document import Document
 from scrapy_charset.evidence.second_detector import second_opinion
 from scrapy_charset.evidence.structure import (
     HEAD,
-    count_controls,
     escaped_encoding,
     is_mostly_text,
 )
@@ -29,6 +30,8 @@ from scrapy_charset.reconcile.verdict import Verdict, weigh
 
 # Text costs 4 to 12 bits a character under the text model, and random 16-bit units cost over 20.
 MOST_BITS_PER_CHARACTER = 15.0
+# A few CJK characters in UTF-16 can be all ASCII bytes; more than this cannot.
+SHORTEST_ASCII = 16
 # Legacy bytes are valid UTF-8 about once in four tries a character. With this many different
 # characters that is no longer chance.
 CONVINCING_CHARACTERS = 12
@@ -41,12 +44,13 @@ _HZ_TEXT = re.compile(rb"~\{(?:[!-w][!-~]){2,}~\}")
 _ASCII_BYTES = bytes(range(128))
 
 
-def judge_wide(document: Document, testimony: Testimony, options: Options) -> Verdict | None:
+def judge_wide(document: Document, controls: int, testimony: Testimony, options: Options) -> Verdict | None:
     """UTF-16, UTF-32 or EBCDIC, if that reading is text and the bytes read singly are not."""
+    named = _named_unlike_ascii(testimony)
+    if not controls and not named:
+        return None
     head = document.body[:HEAD]
-    named = {name: bits for name, bits in testimony if not is_ascii_compatible(name) and not _is_shifted(name)}
-    controls = count_controls(head)
-    if not controls and (not named or (head.isascii() and len(head) > 16)):
+    if not controls and head.isascii() and not 0 < len(head) <= SHORTEST_ASCII:
         return None
     candidates = [name for name in dict.fromkeys([*named, *WIDE]) if options.permits(name)]
     readings = {name: decode(head, name) for name in candidates}
@@ -70,8 +74,9 @@ def judge_wide(document: Document, testimony: Testimony, options: Options) -> Ve
     return weigh(costs, Detection(best, "structure"))
 
 
-def _is_shifted(encoding: str) -> bool:
-    return encoding == "hz" or "2022" in encoding
+@lru_cache(maxsize=256)
+def _named_unlike_ascii(testimony: Testimony) -> dict[str, float]:
+    return {n: bits for n, bits in testimony if not is_ascii_compatible(n) and not is_shifted(n)}
 
 
 def judge_ascii(document: Document, testimony: Testimony, options: Options) -> Verdict:
@@ -82,12 +87,12 @@ def judge_ascii(document: Document, testimony: Testimony, options: Options) -> V
     if not escaped and b"~" in body and (not named or "hz" in named) and (hz := _HZ_TEXT.search(body)):
         escaped = "hz" if "hz" in named or second_opinion(body[hz.start() :]) == "hz" else None
     if escaped:
-        shifted = [name for name in (*named, escaped) if _is_shifted(name) and options.permits(name)]
+        shifted = [name for name in (*named, escaped) if is_shifted(name) and options.permits(name)]
         errors = {name: document.reading(name).count(LOST) for name in shifted}
         best = min(errors, key=errors.__getitem__, default=None)
         if best and errors[best] <= (body.count(b"\x1b") // 4 + (best in named)):
             return Verdict(best, Detection(best, "structure"))
-    plain = (name for name in named if is_ascii_compatible(name) and not _is_shifted(name))
+    plain = (name for name in named if is_ascii_compatible(name) and not is_shifted(name))
     return Verdict(next(plain, UTF8), None)
 
 

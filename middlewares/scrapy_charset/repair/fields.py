@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from scrapy_charset.repair.scan import pair_flags
+from scrapy_charset.repair.scan import PERHAPS_LEGACY, pair_flags
 
-_QUOTING_TAG = re.compile(r"<(?i:(code|pre|samp|kbd))[\s>]")
+_QUOTING_TAG = re.compile(r"<(?=[cpskCPSK])(?i:(code|pre|samp|kbd))[\s>]")
 
 Edit = tuple[int, int, str]
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+class Field(NamedTuple):
     """`flags` are the scan's for all its pairs, and `suspect_pairs` is how many had any."""
 
     start: int
@@ -24,32 +23,38 @@ class Field:
     quoted: bool
 
 
-def fields_of(text: str, is_markup: bool) -> list[Field]:
-    """The fields that hold anything beyond ASCII."""
+def suspect_fields(text: str, is_markup: bool) -> tuple[list[Field], int]:
+    """The fields that the scan flags, and how many fields in all hold anything beyond ASCII."""
     units = np.frombuffer(f"\n{text}\n".encode("utf-32-le", "surrogatepass"), "<u4")
     beyond = (units > 127).nonzero()[0]
     if not len(beyond):
-        return []
+        return [], 0
     own = units[beyond]
     flags = pair_flags(units[beyond - 1], own) | pair_flags(own, units[beyond + 1])
     boundaries = ((units == 60) | (units == 62) | (units == 34) | (units == 10)).nonzero()[0]
-    after, firsts = np.unique(boundaries.searchsorted(beyond), return_index=True)
+    ends = boundaries.searchsorted(beyond)
+    count = 1 + np.count_nonzero(np.diff(ends))
+    flagged = flags.nonzero()[0]
+    if not len(flagged):
+        return [], count
+    after, firsts = np.unique(ends[flagged], return_index=True)
     starts = boundaries[after - 1]
-    edges = [edge for span in quoted_spans(text) for edge in span[:2]] if is_markup else []
+    spans = quoted_spans(text, int(starts[-1])) if is_markup else ()
+    edges = [edge for span in spans for edge in span[:2]]
     columns = (
         starts,
         boundaries[after] - 1,
-        np.bitwise_or.reduceat(flags, firsts),
-        np.add.reduceat(flags.astype(bool), firsts, dtype=np.intp),
+        np.bitwise_or.reduceat(flags[flagged], firsts),
+        np.add.reduceat(flags[flagged] != PERHAPS_LEGACY, firsts, dtype=np.intp),
         np.searchsorted(edges, starts, "right") % 2 == 1,
     )
-    return list(map(Field, *(column.tolist() for column in columns)))
+    return list(map(Field, *(column.tolist() for column in columns))), count
 
 
-def quoted_spans(text: str) -> Iterator[tuple[int, int, str]]:
+def quoted_spans(text: str, limit: int) -> Iterator[tuple[int, int, str]]:
     """Where a page shows text as it is, mojibake included: each element's start, end and name."""
     position = 0
-    while opening := _QUOTING_TAG.search(text, position):
+    while opening := _QUOTING_TAG.search(text, position, limit + 1):
         closing = re.compile(f"</(?i:{opening[1].lower()})").search(text, opening.end())
         position = closing.start() if closing else len(text) + 1
         yield opening.start(), position, opening[1]

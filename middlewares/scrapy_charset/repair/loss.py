@@ -19,6 +19,9 @@ class Loss:
     findings: tuple[Finding, ...] = ()
 
 
+_NO_LOSS = Loss()
+
+
 def unmask_losses(text: str, log: RepairLog) -> str:
     if _TWO_LOST_AS_GBK[0] not in text or not (spans := text.count(_TWO_LOST_AS_GBK)):
         return text
@@ -31,7 +34,7 @@ def measure_loss(text: str, decoded: str, body: bytes, encoding: str) -> Loss:
     positions = []
     position = text.find(LOST)
     if position < 0:
-        return Loss()
+        return _NO_LOSS
     while position >= 0 and len(positions) < FIRST_POSITIONS:
         positions.append(position)
         position = text.find(LOST, position + 1)

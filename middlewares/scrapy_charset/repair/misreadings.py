@@ -37,8 +37,6 @@ class Misreading:
     @cached_property
     def stretch(self) -> re.Pattern[str]:
         """Characters that would be UTF-8 as bytes, with nothing but ASCII between them."""
-        if not is_single_byte(self.encoding):
-            return re.compile(r"[^\x00-\x7f]++")
 
         def among(first: int, last: int, extra: str = "") -> str:
             members = (c for c, byte in self.byte_of.items() if first <= byte <= last)
@@ -63,7 +61,9 @@ class Misreading:
                 return b"\x80".join(part.encode(codec) for part in text.split("€"))
             try:
                 return codecs.charmap_encode(text, "strict", self._table)[0]
-            except UnicodeEncodeError:
+            except UnicodeEncodeError as error:
+                if ord(text[error.start]) not in self._lenient_table:
+                    return None
                 return codecs.charmap_encode(text, "strict", self._lenient_table)[0]
         except UnicodeEncodeError:
             return None
@@ -78,7 +78,7 @@ class Misreading:
 
     def undo_worn(self, text: str) -> str | None:
         """The same where some bytes were blanked or lost after the misreading."""
-        data = self.to_bytes(text) if is_single_byte(self.encoding) else None
+        data = self.to_bytes(text)
         if data is None or _SUBSTITUTE in text:
             return None
         from ftfy import fixes  # takes 70 ms to import, and few crawls need it
@@ -101,7 +101,6 @@ MISREADINGS = (
     Misreading("ISO-8859-2", 6),
     Misreading("ISO-8859-15", 6),
     Misreading("windows-1257", 8),
-    Misreading("windows-1253", 10),
     Misreading("windows-1256", 10),
     Misreading("cp437", 10),
     Misreading("GBK", 10),

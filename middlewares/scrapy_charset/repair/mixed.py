@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 from scrapy_charset.decoding import LOST, UTF8, WESTERN, decode, is_single_byte
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import BLOCK, Document, HighBytes, blocks
-from scrapy_charset.evidence.text_model import costs_of
+from scrapy_charset.repair.likelihood import gains_of
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection, Step
 from scrapy_charset.reconcile.legacy import judge_legacy
@@ -33,9 +33,11 @@ MOSTLY_UTF8 = 0.7
 # Enough foreign words to tell their encoding.
 FOREIGN_SAMPLE = 2000
 # A stretch this long with no delimiter is not text with words in it.
-LONGEST_BLOCK = 4 * BLOCK
+LONGEST_BLOCK = 2 * BLOCK
 
 _UTF8_RUN = re.compile(rb"[\x00-\x7f](?:%b)++[\x00-\x7f]" % UTF8_CHARACTER)
+# One or two CJK characters are often two-byte UTF-8 by chance, but seldom inside a Latin word.
+_UTF8_RUN_IN_CJK = re.compile(rb"(?=[a-z]|.[\xe0-\xf4]|.[\x80-\xff]{6})%b" % _UTF8_RUN.pattern, re.DOTALL)
 _MOSTLY_UTF8 = Verdict(UTF8, Detection(UTF8, "structure"), MOST_CONFIDENCE)
 
 
@@ -59,15 +61,20 @@ def may_hold_utf8(document: Document, legacy: str, utf8_named: bool) -> bool:
 
 
 def _has_utf8_run(high: HighBytes, legacy: str) -> bool:
-    leads = high.positions[high.values < 0xC0] - 1
-    leads = leads[high.data.take(leads) >= 0xC2]
-    if not len(leads):
+    tails = high.positions[high.values < 0xC0]
+    tails = tails[high.data.take(tails - 1) >= 0xC2]
+    if not len(tails):
         return False
-    starts = leads[high.data.take(leads - 1) < 0x80] - 1
-    found = (_UTF8_RUN.match(high.padded, start) for start in starts.tolist())
+    starts = tails - 2
+    single_byte = is_single_byte(legacy)
+    match = (_UTF8_RUN if single_byte else _UTF8_RUN_IN_CJK).match
+    found = [match(high.padded, start) for start in starts[high.data.take(starts) < 0x80].tolist()]
     runs = list({run[0] for run in found if run})
-    costs = costs_of([decode(run, legacy) for run in runs] + [run.decode() for run in runs])
-    return any(a - b > SWITCH for a, b in zip(costs, costs[len(runs) :], strict=False))
+    if not runs:
+        return False
+    gains = gains_of([decode(run, legacy) for run in runs], [run.decode() for run in runs])
+    switch = SWITCH if single_byte else SWITCH_IN_CJK
+    return sum(gain for gain in gains if gain > switch) > 2 * switch
 
 
 def untangle(
@@ -107,7 +114,7 @@ class _Survey:
         self.repertoire: set[str] = set()
         self.leads: frozenset[int] = frozenset()
         self._sample: list[bytes] = []
-        self._foreign: dict[str, bool] = {}
+        self._latest: tuple[Words | None, list[bool]] = None, []
         for block, words in all_words:
             valid = words.valid_text()
             self.repertoire.update(valid)
@@ -118,24 +125,19 @@ class _Survey:
             if not foreign and not block.isascii():  # too long to split into words
                 self.utf8_words += LOST not in decode(block[:64], UTF8)[:-1]
             if len(self._sample) < FOREIGN_SAMPLE:
-                self._sample += self._foreign_bytes(words, foreign)
+                self._sample += compress(words.raw, foreign)
 
     def foreign_in(self, words: Words) -> list[bool]:
+        if words is not self._latest[0]:
+            self._latest = words, self._sort(words)
+        return self._latest[1]
+
+    def _sort(self, words: Words) -> list[bool]:
         return [
             not valid
-            and ((len(word) == len(raw) and self.leads.isdisjoint(raw[-3:])) or self._is_foreign(word))
+            and ((len(word) == len(raw) and self.leads.isdisjoint(raw[-3:])) or is_foreign(word, self.leads, self.repertoire))
             for word, raw, valid in zip(words.as_utf8, words.raw, words.is_valid, strict=True)
         ]
-
-    def _is_foreign(self, word: str) -> bool:
-        if word not in self._foreign:
-            if len(self._foreign) > FOREIGN_SAMPLE:
-                self._foreign.clear()
-            self._foreign[word] = is_foreign(word, self.leads, self.repertoire)
-        return self._foreign[word]
-
-    def _foreign_bytes(self, words: Words, foreign: list[bool]) -> list[bytes]:
-        return [raw for raw, chosen in zip(words.raw, foreign, strict=True) if chosen]
 
     def judge(
         self, document: Document, declarations: Declarations, testimony: Testimony, options: Options
@@ -187,10 +189,10 @@ class _Reader:
         if not any(foreign) and self._mostly_utf8:
             return [True] * len(foreign)
         open_ = [i for i, settled in enumerate(foreign) if not settled]
-        costs = costs_of(words.decoded(open_, self._legacy) + words.decoded(open_, UTF8))
         gains = [float("-inf")] * len(foreign)
-        for index, as_legacy, as_utf8 in zip(open_, costs, costs[len(open_) :], strict=False):
-            gains[index] = as_legacy - as_utf8
+        found = gains_of(words.decoded(open_, self._legacy), words.decoded(open_, UTF8))
+        for index, gain in zip(open_, found, strict=True):
+            gains[index] = gain
         switch = self._switch
         edge = switch if self._mostly_utf8 else -switch
         # With two states it is enough to carry how far the UTF-8 path leads the legacy one.

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from scrapy_charset.decoding import LOST, UTF8, WESTERN, decode, is_single_byte
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import BLOCK, Document, without_ascii_stretches
-from scrapy_charset.evidence.text_model import costs_of
+from scrapy_charset.repair.likelihood import gains_of
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Step
 from scrapy_charset.reconcile.legacy import judge_legacy
 from scrapy_charset.repair.controls import restore_punctuation
-from scrapy_charset.repair.fields import Edit, Field, apply, fields_of, quoted_spans
-from scrapy_charset.repair.log import RepairLog
+from scrapy_charset.repair.fields import Edit, Field, apply, suspect_fields, quoted_spans
+from scrapy_charset.repair.log import EXAMPLE_LEAD, RepairLog
 from scrapy_charset.repair.misreadings import AS_WESTERN, MISREADINGS, Misreading
-from scrapy_charset.repair.scan import CONTROL, LEGACY, suspicions
+from scrapy_charset.repair.scan import CONTROL, LEGACY, PERHAPS_LEGACY, Suspicion, scan
 
 # The bits that a repair must gain. Lower repairs more lone symbols; higher spares more look-alikes.
 CLEARLY_LIKELIER = 13.0
@@ -38,7 +38,6 @@ LONGEST_QUOTATION = 400
 TRIAL_FIELDS = 24
 TRIAL_LENGTH = 400
 MOST_LAYERS = 8
-LONGEST_BLOCK = 4 * BLOCK
 
 _BLOCK_ENDS = (re.compile(r'[<>"\n]'), re.compile(r"[ ,]"))
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
@@ -59,18 +58,18 @@ def undo_mojibake(
 ) -> str:
     """`condensed` is the text's UTF-8 without its ASCII stretches, if that is already at hand."""
     if condensed is not None:
-        return _undo_block(text, is_markup, options, log) if _is_suspect(condensed) else text
+        return _undo_block(text, is_markup, options, log) if _is_suspect(condensed, options) else text
     edits: list[Edit] = []
     reopened = ""
     for start, end in _block_spans(text):
         # A block that starts inside a quotation is given that element's opening tag again.
         block = reopened + text[start:end]
-        if end - start <= LONGEST_BLOCK and _holds_suspects(block):
+        if _holds_suspects(block, options):
             undone = _undo_block(block, is_markup, options, log)
             if undone != block:
                 edits.append((start, end, undone[len(reopened) :]))
         if is_markup and end < len(text):
-            unclosed = [name for _, stop, name in quoted_spans(block) if stop > len(block)]
+            unclosed = [name for _, stop, name in quoted_spans(block, len(block)) if stop > len(block)]
             reopened = f"<{unclosed[0]}>" if unclosed else ""
     return apply(text, edits) if edits else text
 
@@ -85,36 +84,47 @@ def _block_spans(text: str) -> Iterator[tuple[int, int]]:
         start = end
 
 
-def _is_suspect(condensed: bytes) -> bool:
-    return suspicions(f" {condensed.decode(errors='ignore')} ") != 0
+def _is_suspect(condensed: bytes, options: Options) -> bool:
+    sample = (b" %b " % condensed).decode(errors="ignore")
+    suspicion = scan(sample)
+    if suspicion is Suspicion.WHOLE_PAGE:
+        data = AS_WESTERN.to_bytes(sample)
+        return bool(data and _legacy_encoding(data, options, LEGACY_PAGE / 2))
+    return suspicion is Suspicion.SOMEWHERE
 
 
-def _holds_suspects(text: str) -> bool:
-    return not text.isascii() and _is_suspect(without_ascii_stretches(text.encode(errors="ignore")))
+def _holds_suspects(text: str, options: Options) -> bool:
+    if text.isascii():
+        return False
+    return _is_suspect(without_ascii_stretches(text.encode(errors="ignore")), options)
 
 
 def _undo_block(text: str, is_markup: bool, options: Options, log: RepairLog) -> str:
     for _ in range(MOST_LAYERS):
-        fields = fields_of(text, is_markup)
-        suspects = sorted((f for f in fields if f.flags), key=lambda f: -f.suspect_pairs)
-        best = max(_proposals(text, fields, suspects, options), key=lambda p: p.gain, default=None)
+        fields, count = suspect_fields(text, is_markup)
+        best = max(_proposals(text, fields, count, options), key=lambda p: p.gain, default=None)
         if best and (edits := best.edits()):
             step, encodings = Step.DOUBLE_ENCODED, (best.encoding, best.misread_as)
         elif edits := restore_punctuation(text, [f for f in fields if f.flags & CONTROL and not f.quoted]):
             step, encodings = Step.C1_CONTROLS, (WESTERN, "ISO-8859-1")
         else:
             break
-        before, text = text, apply(text, edits)
-        whole = edits[0][1] - edits[0][0] == len(before)
-        log.note(step, *encodings, len(fields) if whole else len(edits), before, text)
-        if not _holds_suspects(text):
+        start, end, replacement = edits[0]
+        lead = text[max(0, start - EXAMPLE_LEAD) : start]
+        tail = text[end : end + EXAMPLE_LEAD]
+        spans = count if end - start == len(text) else len(edits)
+        log.note(step, *encodings, spans, lead + text[start:end] + tail, lead + replacement + tail)
+        text = apply(text, edits)
+        if not _holds_suspects(text, options):
             break
     return text
 
 
 def _proposals(
-    text: str, fields: list[Field], suspects: list[Field], options: Options
+    text: str, fields: list[Field], count: int, options: Options
 ) -> Iterator[_Proposal]:
+    """`fields` are the suspects, among `count` that hold anything beyond ASCII."""
+    suspects = sorted(fields, key=lambda field: -field.suspect_pairs)
     unquoted = [field for field in fields if not field.quoted]
     outside = sum(field.suspect_pairs for field in unquoted)
     inside = sum(field.suspect_pairs for field in suspects) - outside
@@ -126,28 +136,29 @@ def _proposals(
         trial = [field for field in suspects if field.flags >> index & 1]
         if not trial:
             continue
-        proposal = _whole_page(text, trial, misreading) if page_may_be_misread else None
+        proposal = _whole_page(text, trial, misreading) if page_may_be_misread and 3 * len(trial) >= count else None
         if proposal:
             yield proposal
             return
         trial = [field for field in trial if not field.quoted][:TRIAL_FIELDS]
-        if proposal := _some_fields(text, unquoted, trial, misreading):
+        flagged = [field for field in unquoted if field.flags >> index & 1]
+        if proposal := _some_fields(text, flagged, trial, misreading):
             found = True
             yield proposal
     trial = [field for field in suspects if field.flags & LEGACY]
-    if trial and page_may_be_misread and (proposal := _whole_legacy_page(text, options)):
+    if page_may_be_misread and any(field.flags & (LEGACY | PERHAPS_LEGACY) for field in fields) and (proposal := _whole_legacy_page(text, options)):
         yield proposal
-    elif not found and (proposal := _some_legacy_fields(text, unquoted, trial, options)):
+    elif trial and not found and (proposal := _some_legacy_fields(text, unquoted, trial, options)):
         yield proposal
 
 
 def _gains(text: str, edits: list[Edit]) -> list[float]:
-    readings = []
+    seen, meant = [], []
     for start, end, replacement in edits:
-        before, after = text[start - 1 : start] if start else " ", text[end : end + 1] or " "
-        readings += (before + text[start:end] + after, before + replacement + after)
-    costs = costs_of(readings)
-    return [seen - meant for seen, meant in zip(costs[::2], costs[1::2], strict=True)]
+        before, after = text[start - 1] if start else " ", text[end : end + 1] or " "
+        seen.append(before + text[start:end] + after)
+        meant.append(before + replacement + after)
+    return gains_of(seen, meant)
 
 
 def _whole_page(text: str, trial: list[Field], misreading: Misreading) -> _Proposal | None:
@@ -187,8 +198,10 @@ def _accepted(
 
 def _candidates(text: str, field: Field, misreading: Misreading) -> Iterator[tuple[Edit, float]]:
     """The field, or else its stretches, that can be undone, each with the bits of doubt about it."""
-    if not is_single_byte(misreading.encoding) and (undone := misreading.undo(text[field.start : field.end])):
-        yield (field.start, field.end, undone), 0.0
+    if not is_single_byte(misreading.encoding):
+        # These misreadings swallow bytes. A field that lost any is left whole, not half restored.
+        if undone := misreading.undo(text[field.start : field.end]):
+            yield (field.start, field.end, undone), 0.0
         return
     for stretch in misreading.stretch.finditer(text, field.start, field.end):
         start, end = stretch.span()
@@ -209,6 +222,8 @@ def _candidates(text: str, field: Field, misreading: Misreading) -> Iterator[tup
 def _legacy_encoding(data: bytes, options: Options, needed: float) -> str | None:
     """The encoding that bytes are in, if it beats windows-1252 by the bits `needed`."""
     document = Document(data)
+    if document.is_utf8:  # ASCII, or one of the misreadings of UTF-8
+        return None
     verdict = judge_legacy(document, Declarations(), ((WESTERN, needed),), options)
     return None if document.reads_alike(verdict.encoding, WESTERN) else verdict.encoding
 

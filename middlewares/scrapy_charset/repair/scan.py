@@ -1,15 +1,18 @@
 """A cheap scan for pairs of characters that are likelier to be mojibake than text.
 
-The answer is a set of bits: one for each of MISREADINGS, then LEGACY and CONTROL.
+A pair's flags are a set of bits: one for each of MISREADINGS, then the three below.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.decoding import WESTERN, decode, is_single_byte
+from scrapy_charset.decoding import LOST, WESTERN, decode, is_single_byte
 from scrapy_charset.evidence.text_model import (
     RARE_HAN,
     STEPS_PER_BIT,
@@ -17,18 +20,28 @@ from scrapy_charset.evidence.text_model import (
     code_units,
     text_model,
 )
-from scrapy_charset.repair.misreadings import MISREADINGS, Misreading
+from scrapy_charset.repair.misreadings import AS_WESTERN, MISREADINGS, Misreading
 
-# Legacy bytes read as windows-1252, and C1 controls.
-LEGACY = 1 << len(MISREADINGS)
-CONTROL = LEGACY << 1
+# Legacy bytes read as windows-1252; the same where the pair may also be sound; and C1 controls.
+LEGACY, PERHAPS_LEGACY, CONTROL = (1 << (len(MISREADINGS) + n) for n in range(3))
 
 # These only choose what gets a closer look: lower costs time on honest pages, higher misses damage.
 TWO_BYTE_GAIN = 10 * STEPS_PER_BIT
-UNLIKELY_PAIR = 13 * STEPS_PER_BIT
-LATIN_GAIN = 5 * STEPS_PER_BIT
+UNLIKELY_PAIR = 14 * STEPS_PER_BIT
+LATIN_GAIN = 7 * STEPS_PER_BIT
+SLIGHT_LATIN_GAIN = 2 * STEPS_PER_BIT
+LEGACY_PAIRS = 3
+LEGACY_REACH = 32
+LEGACY_SHARE = 0.04
 # Read as windows-1252, these give Latin text with a few wrong letters, not runs of noise.
 LATIN_ENCODINGS = ("windows-1250", "ISO-8859-2", "windows-1254", "windows-1257")
+
+# Two-byte misreadings of UTF-8: a character can be the first two bytes of three, can start with
+# the third, or can be a whole two-byte sequence.
+_OPENS, _GOES_ON, _WHOLE = 1, 2, 4
+_ROLE_SHIFT = {"GBK": 0, "Shift_JIS": 3}
+
+_SOFT_HYPHEN = 0xAD  # some sites put one after every syllable
 
 Table = NDArray[np.uint16]
 
@@ -45,30 +58,46 @@ def pair_flags(units: NDArray[np.generic], following: NDArray[np.generic]) -> Ta
     return scanner.flags.take(first * len(scanner.flags) + second)
 
 
-def suspicions(text: str) -> int:
+class Suspicion(Enum):
+    NONE = auto()
+    # Only if the page as a whole is a legacy encoding read as windows-1252.
+    WHOLE_PAGE = auto()
+    SOMEWHERE = auto()
+
+
+def scan(text: str) -> Suspicion:
     scanner = _scanner()
-    symbols = scanner.symbol_of.take(code_units(text))
+    units = code_units(text)
+    symbols = scanner.symbol_of.take(units)
     rows = symbols[:-1] * len(scanner.flags)
     rows += symbols[1:]
-    return int(np.bitwise_or.reduce(scanner.flags.take(rows)))
+    flags = scanner.flags.take(rows)
+    found = int(np.bitwise_or.reduce(flags))
+    if found & ~(LEGACY | PERHAPS_LEGACY):
+        return Suspicion.SOMEWHERE
+    if found & LEGACY:
+        # Any long page has an odd pair here and there. A misread field has them close together.
+        places = (flags & LEGACY).nonzero()[0]
+        if len(places) >= LEGACY_PAIRS and min(places[LEGACY_PAIRS - 1 :] - places[: 1 - LEGACY_PAIRS]) < LEGACY_REACH:
+            return Suspicion.SOMEWHERE
+    if found and np.count_nonzero(flags) >= LEGACY_SHARE * np.count_nonzero(units > 127):
+        return Suspicion.WHOLE_PAGE
+    return Suspicion.NONE
 
 
 @cache
 def _scanner() -> _Scanner:
     model = text_model()
-    # One more symbol, for the Han characters that UTF-8's accented letters turn into under GBK.
-    accents_as_gbk = len(model.kinds)
-    symbol_of = model.symbol_of.copy()
-    symbol_of[code_units(decode("".join(map(chr, range(0xE0, 0x100))).encode(), "GBK"))] = accents_as_gbk
-    flags = np.zeros((accents_as_gbk + 1, accents_as_gbk + 1), np.uint16)
-    lowercase = symbol_of[ord("a") : ord("z") + 1]
-    odd = np.isin(model.kinds, [RARE_HAN, "HALFWIDTH", "private"]).nonzero()[0]
+    roles = _cjk_roles(model)
+    # Han characters share two symbols in the text model, so each mix of roles gets its own here.
+    symbol_of = np.where(roles, len(model.kinds) + roles, model.symbol_of)
+    size = int(symbol_of.max()) + 1
+    flags = np.zeros((size, size), np.uint16)
     for index, misreading in enumerate(MISREADINGS):
         if is_single_byte(misreading.encoding):
             _flag_utf8(flags, 1 << index, misreading, model)
         else:
-            flags[np.ix_(odd, odd)] |= 1 << index
-            flags[np.ix_(lowercase, [*odd, accents_as_gbk])] |= 1 << index
+            _flag_utf8_as_cjk(flags, 1 << index, _ROLE_SHIFT[misreading.encoding], model)
     _flag_legacy(flags, model)
     flags[symbol_of[0x80:0xA0]] |= CONTROL
     flags[:, symbol_of[0x80:0xA0]] |= CONTROL
@@ -76,29 +105,67 @@ def _scanner() -> _Scanner:
 
 
 def _flag_utf8(flags: Table, bit: int, misreading: Misreading, model: TextModel) -> None:
+    """A lead byte's character followed by a continuation byte's."""
     symbols = model.symbol_of[code_units("".join(misreading.byte_of))]
     values = np.array(list(misreading.byte_of.values()))
-    is_tail, is_two = values < 0xC0, (values >= 0xC2) & (values < 0xE0)
-    tails, twos, longer = symbols[is_tail], symbols[is_two], symbols[(values >= 0xE0) & (values < 0xF5)]
-    meant = (values[is_two, None] & 0x1F) << 6 | values[is_tail] & 0x3F
+    is_lead, is_tail = (values >= 0xC2) & (values <= 0xF0), values < 0xC0
+    lead, tail = values[is_lead, None], values[is_tail]
+    block = np.ix_(symbols[is_lead], symbols[is_tail])
+    follows = model.pair_costs[block].astype(int)
+    meant = (lead & 0x1F) << 6 | tail & 0x3F
     meant_cost = model.symbol_costs[model.symbol_of[meant]].astype(int) + model.character_costs[meant]
-    seen_cost = model.symbol_costs[twos, None].astype(int) + model.pair_costs[np.ix_(twos, tails)]
-    # A pair that is unlikely in itself is flagged even if what it would spell is rare too.
-    suspect = (seen_cost - meant_cost > TWO_BYTE_GAIN) | (model.pair_costs[np.ix_(twos, tails)] > 1.3 * UNLIKELY_PAIR)
-    flags[np.ix_(twos, tails)] |= suspect.astype(np.uint16) * bit
-    for first in (longer, tails):
-        block = np.ix_(first, tails)
-        flags[block] |= (model.pair_costs[block] > UNLIKELY_PAIR).astype(np.uint16) * bit
+    gain = model.symbol_costs[block[0]] + follows - meant_cost
+    emoji = (lead == 0xF0) & np.isin(tail, (0x9D, 0x9F))
+    longer = (follows > UNLIKELY_PAIR) & ((lead < 0xF0) | emoji) & (tail != _SOFT_HYPHEN)
+    flags[block] |= np.where(lead < 0xE0, gain > TWO_BYTE_GAIN, longer) * np.uint16(bit)
+    if misreading is AS_WESTERN:  # the second byte was blanked or lost
+        flags[model.symbol_of[ord("Ã")], model.symbol_of[[ord(" "), ord(LOST)]]] |= bit
+
+
+def _cjk_roles(model: TextModel) -> NDArray[np.intp]:
+    """For each character, the parts of UTF-8 that its bytes in GBK or Shift_JIS could be."""
+    roles = np.zeros(0x10000, np.intp)
+    kinds = model.kinds
+    is_odd = np.isin(kinds, (RARE_HAN, "HALFWIDTH", "private"))[model.symbol_of]
+    is_cjk = is_odd | np.isin(kinds, ("han", "HIRAGANA", "KATAKANA"))[model.symbol_of]
+    tails = range(0x80, 0xC0)
+
+    def mark(role: int, encoding: str, firsts: Iterable[int], seconds: Iterable[int], common: bool = False) -> None:
+        pairs = b" ".join(map(bytes, product(firsts, seconds)))
+        codes = code_units(decode(pairs, encoding))
+        roles[codes[(is_cjk if common else is_odd)[codes]]] |= role << _ROLE_SHIFT[encoding]
+
+    for encoding in _ROLE_SHIFT:
+        mark(_OPENS, encoding, range(0xE2, 0xEE), tails)
+        mark(_GOES_ON, encoding, tails, [*range(0x61, 0x7B), *range(0xE2, 0xF0)], common=True)
+    mark(_WHOLE, "GBK", (0xD0, 0xD1), tails)
+    mark(_WHOLE, "GBK", b"\xc3", tails, common=True)
+    mark(_WHOLE, "Shift_JIS", (0xC3, 0xD0, 0xD1), b" ")
+    return roles
+
+
+def _flag_utf8_as_cjk(flags: Table, bit: int, shift: int, model: TextModel) -> None:
+    mixes = np.arange(len(flags) - len(model.kinds))
+    opens, goes_on, whole = (
+        len(model.kinds) + mixes[(mixes >> shift & role) != 0] for role in (_OPENS, _GOES_ON, _WHOLE)
+    )
+    flags[np.ix_(opens, goes_on)] |= bit
+    flags[np.ix_(model.symbol_of[ord("a") : ord("z") + 1], np.concatenate((opens, whole)))] |= bit
+    flags[np.ix_(whole, whole)] |= bit
 
 
 def _flag_legacy(flags: Table, model: TextModel) -> None:
-    letters = bytes([*range(65, 91), *range(97, 123), *range(128, 256)])
-    seen = model.symbol_of[code_units(decode(letters, WESTERN))]
+    data = bytes([*b" ", *range(65, 91), *range(97, 123), *range(128, 256)])
+
+    def costs_in(encoding: str) -> NDArray[np.intp]:
+        symbols = model.symbol_of[code_units(decode(data, encoding))]
+        return model.symbol_costs[symbols, None].astype(int) + model.pair_costs[np.ix_(symbols, symbols)]
+
+    values = np.frombuffer(data, np.uint8)
+    seen = model.symbol_of[code_units(decode(data, WESTERN))]
     block = np.ix_(seen, seen)
-    seen_cost = model.pair_costs[block].astype(int)
-    high = np.frombuffer(letters, np.uint8) >= 0xC0
-    suspect = (seen_cost > UNLIKELY_PAIR) & (high[:, None] | high) & np.outer(seen >= seen[52:].min(), seen >= seen[52:].min())
-    for encoding in LATIN_ENCODINGS:
-        meant = model.symbol_of[code_units(decode(letters, encoding))]
-        suspect |= seen_cost - model.pair_costs[np.ix_(meant, meant)] > LATIN_GAIN
-    flags[block] |= suspect.astype(np.uint16) * LEGACY
+    high, letter = values > 127, values >= 0xC0
+    suspect = (model.pair_costs[block] > UNLIKELY_PAIR) & (np.outer(high, letter) | np.outer(letter, high))
+    gain = costs_in(WESTERN) - np.min([costs_in(encoding) for encoding in LATIN_ENCODINGS], axis=0)
+    flags[block] |= (suspect | (gain > LATIN_GAIN)) * np.uint16(LEGACY)
+    flags[block] |= (gain > SLIGHT_LATIN_GAIN) * np.uint16(PERHAPS_LEGACY)

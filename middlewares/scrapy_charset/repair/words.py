@@ -34,7 +34,8 @@ class Words:
         data = np.frombuffer(self.padded, np.uint8)
         delimiters = np.frombuffer(self.padded.translate(_IS_DELIMITER), bool).nonzero()[0]
         high = data > 127
-        after = np.unique(delimiters.searchsorted((high[1:] > high[:-1]).nonzero()[0] + 1))
+        after = delimiters.searchsorted((high[1:] > high[:-1]).nonzero()[0] + 1)
+        after = after[np.diff(after, prepend=0).nonzero()]
         self.starts: list[int] = delimiters[after - 1].tolist()
         self.ends: list[int] = (delimiters[after] + 1).tolist()
         plain = self.padded.replace(b"\0", b" ")
@@ -76,5 +77,7 @@ def is_foreign(word: str, leads: Set[int], repertoire: Set[str]) -> bool:
     if not decoded:
         return not (len(pieces) == 1 and word[:-1].endswith(pieces[0]) and is_cut(unescaped(pieces[0]), leads))
     if len(decoded) > sum(map(len, pieces)) or LOST in decoded:
+        return False
+    if len(pieces) == 1 and is_cut(unescaped(pieces[0]), leads):
         return False
     return len(pieces) > 2 or sum(map(len, pieces)) > 3 or not repertoire >= set(decoded)
