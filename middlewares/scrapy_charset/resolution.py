@@ -4,20 +4,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from scrapy_charset.decoding import BOM, UTF8, is_ascii_compatible, is_single_byte
-from scrapy_charset.evidence.declarations import Declarations, gather, with_metas_of_text, with_confirmed_prescan
+from scrapy_charset.evidence.declarations import (
+    Declarations,
+    gather,
+    with_confirmed_prescan,
+    with_metas_of_text,
+)
 from scrapy_charset.evidence.document import Document
 from scrapy_charset.evidence.header import MAX_HEADER_LENGTH, ContentType, parse_content_type
-from scrapy_charset.evidence.structure import count_controls, has_binary_signature, is_mostly_text, split_bom
+from scrapy_charset.evidence.structure import (
+    count_controls,
+    has_binary_signature,
+    is_mostly_text,
+    split_bom,
+)
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Provenance, Source, Status, Step
 from scrapy_charset.reconcile.findings import browser_misreads, credit, label_findings
 from scrapy_charset.reconcile.legacy import judge_legacy
+from scrapy_charset.reconcile.outsiders import challenge
 from scrapy_charset.reconcile.priors import testimony_of
 from scrapy_charset.reconcile.structural import judge_ascii, judge_valid_utf8, judge_wide
 from scrapy_charset.reconcile.verdict import Verdict
 from scrapy_charset.repair.log import RepairLog
 from scrapy_charset.repair.loss import measure_loss, unmask_losses
-from scrapy_charset.repair.mixed import may_hold_utf8, untangle
+from scrapy_charset.repair.mixed import holds_utf8_run, starts_as_utf8, untangle
 from scrapy_charset.repair.mojibake import undo_mojibake
 from scrapy_charset.repair.strays import realign
 
@@ -146,12 +157,17 @@ def _judge(
         return judge_ascii(document, testimony, options), None
     if document.is_utf8:
         return judge_valid_utf8(document, declarations, testimony, options), None
-    verdict = judge_legacy(document, declarations, testimony, options)
-    examined = document if log else Document(document.excerpt, document.url)
-    if may_hold_utf8(examined, verdict.encoding, UTF8 in dict(testimony)) and (
+    # Without repair only the verdict is wanted, and the excerpt is enough for that.
+    examined = document if log or document.excerpt is document.body else Document(document.excerpt)
+    verdict = None
+    if not starts_as_utf8(document, testimony):
+        verdict = judge_legacy(document, declarations, testimony, options)
+    if (verdict is None or holds_utf8_run(examined, verdict.encoding)) and (
         untangled := untangle(examined, declarations, testimony, options, log or RepairLog())
     ):
         return untangled.verdict, untangled.text if log else None
+    verdict = verdict or judge_legacy(document, declarations, testimony, options)
+    verdict = challenge(document, verdict, testimony, options)
     if log and not is_single_byte(verdict.encoding):
         return verdict, realign(document.body, document.text(verdict.encoding), verdict.encoding, log)
     return verdict, None
@@ -165,4 +181,4 @@ def _repair(
         whole = document.is_utf8 and encoding == UTF8 and document.excerpt is document.body
         is_markup = "html" in header.media_type or text[:256].lstrip().startswith("<")
         text = undo_mojibake(text, document.condensed if whole else None, is_markup, options, log)
-    return unmask_losses(text, log)
+    return text if is_single_byte(encoding) else unmask_losses(text, log)

@@ -17,6 +17,7 @@ CONTEXT_REACH = 60
 
 LETTERS = 27  # a to z, and one for everything else
 LETTER_OF = np.array([(b | 32) - 96 if bytes([b]).isalpha() else 0 for b in range(256)])
+_PAIRS_AROUND = np.array([-1, 0, 0, 1])
 _MARKUP = re.compile(rb"<[^>]*>?|&#?\w+;")
 
 Bits = NDArray[np.float64]
@@ -36,7 +37,7 @@ def byte_model() -> ByteModel:
     with (MODEL_FOLDER / "byte_pairs.npz").open("rb") as file, np.load(file) as arrays:
         classes = arrays["class_of"].astype(np.uint16)
         rows = classes[:, None] * (classes.max() + 1) + classes
-        return ByteModel(arrays["pair_costs"], arrays["letter_costs"], rows.ravel())
+        return ByteModel(arrays["pair_costs"], arrays["letter_costs"], rows.T.ravel())
 
 
 def glance(high: HighBytes) -> Bits:
@@ -57,8 +58,8 @@ def study(high: HighBytes) -> Bits:
 
 
 def _rows(high: HighBytes, positions: NDArray[np.intp]) -> NDArray[np.uint16]:
-    pairs = np.ndarray(len(high.padded) - 1, ">u2", high.padded, strides=(1,))
-    return byte_model().row_of.take(pairs[np.concatenate((positions - 1, positions))])
+    pairs = high.data.take(positions[:, None] + _PAIRS_AROUND).view("<u2")
+    return byte_model().row_of.take(pairs.ravel())
 
 
 def _total(rows: NDArray[np.uint16]) -> Bits:

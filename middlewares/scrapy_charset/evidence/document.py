@@ -7,7 +7,15 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.decoding import HIGH_BYTES, UTF8, decode, decoder_of, is_ascii_compatible, is_shifted, is_single_byte
+from scrapy_charset.decoding import (
+    HIGH_BYTES,
+    UTF8,
+    decode,
+    decoder_of,
+    is_ascii_compatible,
+    is_shifted,
+    is_single_byte,
+)
 
 # Index arrays take eight bytes for each byte, so large bodies are worked on a block at a time.
 BLOCK = 512 * 1024
@@ -33,9 +41,16 @@ class HighBytes:
         self.positions: NDArray[np.intp] = (self.data > 127).nonzero()[0]
         self.values: NDArray[np.uint8] = self.data.take(self.positions)
         last = np.zeros(256, np.intp)
-        last.put(self.values, self.positions)
+        last[self.values.astype(np.intp)] = self.positions
         self.one_of_each: NDArray[np.intp] = last[last.nonzero()]
         self.distinct: bytes = self.data.take(self.one_of_each).tobytes()
+
+    def decoded(self, single_byte_encoding: str) -> str:
+        """Only the high bytes go through the decoder, which is three times as fast on markup."""
+        units = self.data.astype("<u2")
+        characters = decode(self.values.tobytes(), single_byte_encoding)
+        units[self.positions] = np.frombuffer(characters.encode("utf-16-le"), "<u2")
+        return str(units[1:-1].data, "utf-16-le")
 
 
 class Document:
@@ -69,9 +84,13 @@ class Document:
         return self._condensed
 
     def text(self, encoding: str) -> str:
-        if encoding not in self._readings:
-            self._readings[encoding] = decode(self.body, encoding)
-        return self._readings[encoding]
+        text = self._readings.get(encoding)
+        if text is None:
+            high = self._high if self.excerpt is self.body and len(self.body) > WINDOW else None
+            by_byte = high and is_single_byte(encoding) and is_ascii_compatible(encoding)
+            text = high.decoded(encoding) if high and by_byte else decode(self.body, encoding)
+            self._readings[encoding] = text
+        return text
 
     def reading(self, encoding: str) -> str:
         """The excerpt, decoded."""
@@ -82,7 +101,7 @@ class Document:
             return True
         shared = _bytes_read_alike(one, other)
         if shared is not None:
-            return self.is_ascii or not self.high.distinct.translate(None, shared)
+            return self.is_ascii or (bool(shared) and not self.high.distinct.translate(None, shared))
         return self.reading(one) == self.reading(other)
 
 

@@ -38,6 +38,10 @@ def hypotheses() -> tuple[Hypothesis, ...]:
     return tuple(found)
 
 
+def is_modelled(encoding: str) -> bool:
+    return encoding in _data()["encodings"]
+
+
 @cache
 def is_non_latin(language: str) -> bool:
     return language in _data()["non_latin"].split()

@@ -1,9 +1,8 @@
 """What a document says about itself: meta tags, the XML declaration, @charset and lang."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
 from functools import lru_cache
+from typing import NamedTuple
 
 from frostwork.encoding import declared_encoding
 
@@ -68,8 +67,8 @@ def find_labels(body: bytes, media_type: str, limit: int) -> list[Label]:
     if not (_MARKUP_START.match(body) or (is_html and not _JSON_START.match(body))):
         return first
     if first and not is_html:
-        return first + list(_meta_labels(body, NEARBY))
-    return list(_meta_labels(body, limit)) + first
+        return first + _meta_labels(body, NEARBY)
+    return _meta_labels(body, limit) + first
 
 
 def prescanned_label(body: bytes) -> str | None:
@@ -88,17 +87,18 @@ def find_language(body: bytes) -> str | None:
     return found[1].decode() if found else None
 
 
-def _meta_labels(body: bytes, limit: int) -> Iterator[Label]:
+def _meta_labels(body: bytes, limit: int) -> list[Label]:
+    labels = []
     position = 0
     for _ in range(MAX_TAGS):
         found = _LIKELY_META.search(body, position, limit) and _UP_TO_META.match(body, position)
         if not found:
-            return
-        position = found.end()
-        start = found.start("tag")
+            break
+        start, position = found.span("tag")
         if label := _label_in(body[start : min(position, start + MAX_TAG_LENGTH)]):
-            yield Label(label.raw, start + label.start, label.well_formed)
+            labels.append(Label(label.raw, start + label.start, label.well_formed))
             limit = min(limit, position + NEARBY)
+    return labels
 
 
 @lru_cache(maxsize=512)

@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Set
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.decoding import LOST, UTF8, WESTERN, decode, is_single_byte
+from scrapy_charset.decoding import LOST, WESTERN, decode, is_single_byte
 from scrapy_charset.evidence import byte_model
 from scrapy_charset.evidence.byte_model import Bits
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import Document
-from scrapy_charset.evidence.hypotheses import hypotheses
+from scrapy_charset.evidence.hypotheses import hypotheses, is_modelled
 from scrapy_charset.evidence.second_detector import second_opinion
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection
-from scrapy_charset.reconcile.outsiders import challenge
 from scrapy_charset.reconcile.priors import (
     Testimony,
     hint_costs,
@@ -38,6 +37,8 @@ CLOSE_CALL_FOR_A_LABEL = 6.0
 LABELLED_NOISE = 16.0
 # Each undecodable sequence in the sample. Real pages do have a few, so it is not fatal.
 INVALID_SEQUENCE = 10.0
+# Counting them takes a whole decode, so a reading further behind than this is spared it.
+WORTH_DECODING = 10.0
 # The ASCII letters near the high bytes hint at the language, but markup and English get among them.
 LETTERS_SHARE = 0.5
 MOST_FROM_LETTERS = 12.0
@@ -49,11 +50,11 @@ FAMILIAR_LETTER = 4.0
 
 
 @cache
-def _columns() -> tuple[dict[str, int], NDArray[np.intp]]:
-    """The modelled encodings, numbered, and the first column of each and of the noise."""
+def _columns() -> tuple[list[str], NDArray[np.intp]]:
+    """The modelled encodings, and the first column of each and of the noise."""
     names = [hypothesis.encoding for hypothesis in hypotheses()]
-    numbers = {encoding: number for number, encoding in enumerate(dict.fromkeys(names))}
-    return numbers, np.array([*map(names.index, numbers), len(names)])
+    encodings = list(dict.fromkeys(names))
+    return encodings, np.array([*map(names.index, encodings), len(names)])
 
 
 def judge_legacy(
@@ -66,57 +67,60 @@ def judge_legacy(
     """`familiar` holds letters that are known to be on the page."""
     named = dict(testimony)
     high = document.high
-    priors = prior_costs(testimony, sparseness_of(document))
+    sparseness = sparseness_of(document)
+    priors = prior_costs(testimony, sparseness)
     is_small = len(high.positions) <= SMALL
     fit = byte_model.study(high) if is_small else byte_model.glance(high)
-    costs = _contenders(document, fit + priors, fit[-1], named, options)
+    costs = _contenders(document, fit + priors, named, options)
     if _is_close(costs, named):
         if not is_small:
             fit = byte_model.study(high)
         context = byte_model.context(high)
         fit[:-1] += np.minimum(LETTERS_SHARE * byte_model.score_letters(context), MOST_FROM_LETTERS)
         priors = priors + hint_costs(hinted_languages(document, declarations))
-        costs = _contenders(document, fit + priors, fit[-1], named, options)
+        costs = _contenders(document, fit + priors, named, options)
         for encoding in costs if familiar else ():
             costs[encoding] -= FAMILIAR_LETTER * len(familiar & set(document.reading(encoding)))
         _hear_second_detector(document, context, costs, named)
-    unprompted = (fit + prior_costs((), sparseness_of(document)))[:-1].argmin()
+    unprompted = int((fit + prior_costs((), sparseness))[:-1].argmin())
     best, winner = hypotheses()[unprompted], min(costs, key=costs.__getitem__)
     detected = winner if document.reads_alike(best.encoding, winner) else best.encoding
-    verdict = weigh(costs, Detection(detected, "byte-model", best.language))
-    fits_poorly = fit[-1] <= fit[unprompted]
-    outsiders = {name: bits for name, bits in testimony if name not in _columns()[0] and name != UTF8}
-    if not outsiders and not fits_poorly:
-        return verdict
-    return challenge(document, verdict, outsiders, named, options, ask=fits_poorly)
+    return weigh(costs, _detection(detected, best.language), fit.item(-1) <= fit.item(unprompted))
+
+
+@cache
+def _detection(encoding: str, language: str) -> Detection:
+    return Detection(encoding, "byte-model", language)
 
 
 def _contenders(
-    document: Document, totals: Bits, noise: float, named: dict[str, float], options: Options
+    document: Document, totals: Bits, named: dict[str, float], options: Options
 ) -> dict[str, float]:
     """The cost of each different reading that is near the best, under its likeliest name."""
     encodings, starts = _columns()
-    by_encoding = np.minimum.reduceat(totals, starts).tolist()
+    costs = np.minimum.reduceat(totals, starts)
+    noise = costs.item(-1)
     for encoding, weight in named.items():
-        index = encodings.get(encoding)
-        as_noise = float(noise) + LABELLED_NOISE - weight
-        if index is not None and by_encoding[index] > as_noise and _decodes_to_characters(document, encoding):
-            by_encoding[index] = as_noise
+        if is_modelled(encoding):
+            index, as_noise = encodings.index(encoding), noise + LABELLED_NOISE - weight
+            if costs.item(index) > as_noise and _decodes_to_characters(document, encoding):
+                costs[index] = as_noise
     contenders: dict[str, float] = {}
-    limit = math.inf
-    for cost, encoding in sorted(zip(by_encoding, encodings, strict=False)):
-        if cost > limit:
+    best = math.inf
+    for index in costs[:-1].argsort(kind="stable").tolist():
+        cost, encoding = costs.item(index), encodings[index]
+        if cost > best + CONTENTION:
             break
         if not options.permits(encoding):
             continue
         if is_single_byte(encoding):
-            if any(document.reads_alike(encoding, other) for other in contenders):
+            if any(map(partial(document.reads_alike, encoding), contenders)):
                 continue
-        elif LOST in (reading := document.reading(encoding)):
+        elif cost < best + WORTH_DECODING and LOST in (reading := document.reading(encoding)):
             sampled_share = min(1.0, byte_model.SAMPLE / len(document.high.positions))
             cost += INVALID_SEQUENCE * sampled_share * reading.count(LOST)
         contenders[encoding] = cost
-        limit = min(limit, cost + CONTENTION)
+        best = min(best, cost)
     return contenders or {min(options.allow, default=WESTERN): 0.0}
 
 

@@ -1,14 +1,14 @@
 """Encodings that the byte model lacks, judged by how much their reading looks like text."""
 
-from collections.abc import Mapping
-
 from scrapy_charset.decoding import UTF8, decode, is_ascii_compatible
 from scrapy_charset.evidence.byte_model import context
 from scrapy_charset.evidence.document import Document
+from scrapy_charset.evidence.hypotheses import is_modelled
 from scrapy_charset.evidence.second_detector import second_opinion
 from scrapy_charset.evidence.text_model import costs_of
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection
+from scrapy_charset.reconcile.priors import Testimony
 from scrapy_charset.reconcile.verdict import Verdict, weigh
 
 # What an encoding must make up when only cchardet speaks for it: such pages are very rare.
@@ -18,22 +18,19 @@ NAMED_OUTSIDER = 8.0
 SAMPLE = 4096
 
 
-def challenge(
-    document: Document,
-    verdict: Verdict,
-    outsiders: Mapping[str, float],
-    named: Mapping[str, float],
-    options: Options,
-    ask: bool,
-) -> Verdict:
-    """Let the named `outsiders` contest a verdict, and cchardet's choice too if told to `ask`."""
+def challenge(document: Document, verdict: Verdict, testimony: Testimony, options: Options) -> Verdict:
+    """Let them contest a verdict: those that a label names, and cchardet's if the fit is poor."""
     head_starts = {
         name: weight + NAMED_OUTSIDER
-        for name, weight in outsiders.items()
-        if is_ascii_compatible(name)
+        for name, weight in testimony
+        if name != UTF8 and not is_modelled(name) and is_ascii_compatible(name)
     }
+    if not head_starts and not verdict.fits_poorly:
+        return verdict
+    named = dict(testimony)
+    ask = verdict.fits_poorly and verdict.encoding not in named
     opinion = second_opinion(context(document.high)) if ask else None
-    if opinion and opinion != UTF8 and options.permits(opinion) and verdict.encoding not in named:
+    if opinion and opinion != UTF8 and not is_modelled(opinion) and options.permits(opinion):
         head_starts.setdefault(opinion, -UNNAMED_OUTSIDER)
     rivals = [name for name in head_starts if not document.reads_alike(name, verdict.encoding)]
     if not rivals or not verdict.detection:

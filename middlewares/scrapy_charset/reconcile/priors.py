@@ -10,7 +10,12 @@ from scrapy_charset.decoding import UTF8, WESTERN, decoder_of
 from scrapy_charset.evidence.byte_model import Bits
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import Document
-from scrapy_charset.evidence.hypotheses import Hypothesis, hypotheses, is_non_latin, languages_by_domain
+from scrapy_charset.evidence.hypotheses import (
+    Hypothesis,
+    hypotheses,
+    is_non_latin,
+    languages_by_domain,
+)
 from scrapy_charset.evidence.markup import find_language
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Declaration

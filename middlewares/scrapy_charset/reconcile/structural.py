@@ -41,6 +41,8 @@ UTF8_HEAD_START = 12.0
 
 _UTF8_BY_STRUCTURE = Verdict(UTF8, Detection(UTF8, "structure"))
 _HZ_TEXT = re.compile(rb"~\{(?:[!-w][!-~]){2,}~\}")
+# Two-byte characters beyond Latin-1; the others almost never come about by chance.
+_OFTEN_BY_CHANCE = re.compile(rb"[\xc4-\xdf]")
 _ASCII_BYTES = bytes(range(128))
 
 
@@ -100,16 +102,16 @@ def judge_valid_utf8(
     document: Document, declarations: Declarations, testimony: Testimony, options: Options
 ) -> Verdict:
     """Valid UTF-8 is UTF-8, unless a few characters make far better text in another encoding."""
+    if len(testimony) == 1 and testimony[0][0] == UTF8:
+        return _UTF8_BY_STRUCTURE
     named = dict(testimony)
     rivals = [name for name in named if name != UTF8 and not is_wide(name)]
-    if UTF8 in named and not rivals:
-        return _UTF8_BY_STRUCTURE
     if len(document.body) - len(document.text(UTF8)) > CONVINCING_BYTES:
-        beyond_ascii = document.condensed[:4096].translate(None, _ASCII_BYTES)
+        beyond_ascii = document.condensed[:4096].translate(None, _ASCII_BYTES)[:256]
         if len(set(beyond_ascii.decode(errors="ignore"))) >= CONVINCING_CHARACTERS:
             return _UTF8_BY_STRUCTURE
     if not rivals:
-        if _is_everyday_text(document):
+        if UTF8 in named or not _OFTEN_BY_CHANCE.search(document.condensed, 0, 4096):
             return _UTF8_BY_STRUCTURE
         rivals = [judge_legacy(document, declarations, testimony, options).encoding]
     costs = reading_costs(document, [UTF8, *rivals])
@@ -118,6 +120,3 @@ def judge_valid_utf8(
     return weigh(costs, Detection(UTF8, "structure"))
 
 
-def _is_everyday_text(document: Document) -> bool:
-    """Three-byte characters, and Latin-1's letters, almost never come about by chance."""
-    return not any("\u0100" <= c < "\u0800" for c in set(document.condensed[:4096].decode(errors="ignore")))

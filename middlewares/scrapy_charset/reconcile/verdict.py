@@ -1,7 +1,7 @@
 """The outcome of weighing the evidence."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from scrapy_charset.provenance import Detection
 
@@ -13,19 +13,22 @@ MOST_CONFIDENCE = 0.999
 RUNNERS_UP = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(NamedTuple):
+    """`fits_poorly` says that the bytes are hardly more like text in this encoding than noise is."""
+
     encoding: str
     detection: Detection | None
     confidence: float = 1.0
     runners_up: tuple[tuple[str, float], ...] = ()
+    fits_poorly: bool = False
 
 
-def weigh(costs: Mapping[str, float], detection: Detection) -> Verdict:
+def weigh(costs: Mapping[str, float], detection: Detection, fits_poorly: bool = False) -> Verdict:
     """The cheapest of several readings that all give different text."""
     winner, *others = sorted(costs, key=costs.__getitem__)
+    if not others:
+        return Verdict(winner, detection, MOST_CONFIDENCE, (), fits_poorly)
     behind = [(name, round(costs[name] - costs[winner], 1)) for name in others]
-    confidence = 1 / (1 + sum(2 ** (-bits / OVERSTATEMENT) for _, bits in behind))
-    return Verdict(
-        winner, detection, min(round(confidence, 3), MOST_CONFIDENCE), tuple(behind[:RUNNERS_UP])
-    )
+    odds_against = sum([2 ** (-bits / OVERSTATEMENT) for _, bits in behind])
+    confidence = min(round(1 / (1 + odds_against), 3), MOST_CONFIDENCE)
+    return Verdict(winner, detection, confidence, tuple(behind[:RUNNERS_UP]), fits_poorly)

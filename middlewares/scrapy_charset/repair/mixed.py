@@ -8,12 +8,13 @@ from itertools import chain, compress, islice
 from scrapy_charset.decoding import LOST, UTF8, WESTERN, decode, is_single_byte
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import BLOCK, Document, HighBytes, blocks
-from scrapy_charset.repair.likelihood import gains_of
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection, Step
 from scrapy_charset.reconcile.legacy import judge_legacy
+from scrapy_charset.reconcile.outsiders import challenge
 from scrapy_charset.reconcile.priors import Testimony
 from scrapy_charset.reconcile.verdict import MOST_CONFIDENCE, Verdict
+from scrapy_charset.repair.likelihood import gains_of
 from scrapy_charset.repair.log import RepairLog
 from scrapy_charset.repair.strays import salvage
 from scrapy_charset.repair.words import (
@@ -32,6 +33,7 @@ SWITCH_IN_CJK = 12.0
 MOSTLY_UTF8 = 0.7
 # Enough foreign words to tell their encoding.
 FOREIGN_SAMPLE = 2000
+REPERTOIRE_SAMPLE = 4000
 # A stretch this long with no delimiter is not text with words in it.
 LONGEST_BLOCK = 2 * BLOCK
 
@@ -47,13 +49,20 @@ class Untangled:
     text: str
 
 
-def may_hold_utf8(document: Document, legacy: str, utf8_named: bool) -> bool:
+def starts_as_utf8(document: Document, testimony: Testimony) -> bool:
+    """Whether the first high bytes are mostly UTF-8, or are one cut character under that label."""
+    values = document.high.values[:128].tobytes()
+    if len(values) < 4 and UTF8 in dict(testimony) and UNFINISHED_CHARACTER.fullmatch(values):
+        return True
+    # Counted in place: high bytes that stand far apart could spell UTF-8 once put together.
+    if len(values.decode("utf-8", "ignore").encode()) <= MOSTLY_UTF8 * len(values):
+        return False
+    start = document.high.padded[: document.high.positions[len(values) - 1] + 1]
+    return len(start) - len(start.decode("utf-8", "ignore").encode()) < (1 - MOSTLY_UTF8) * len(values)
+
+
+def holds_utf8_run(document: Document, legacy: str) -> bool:
     """A cheap test that nearly every page in one legacy encoding fails."""
-    values = document.high.values[:256].tobytes()
-    if utf8_named and len(values) < 4 and UNFINISHED_CHARACTER.fullmatch(values):
-        return True
-    if len(values.decode("utf-8", "ignore").encode()) > MOSTLY_UTF8 * len(values):
-        return True
     if document.excerpt is document.body:
         return _has_utf8_run(document.high, legacy)
     pieces = (block for block in blocks(document.body) if len(block) <= LONGEST_BLOCK)
@@ -117,8 +126,8 @@ class _Survey:
         self._latest: tuple[Words | None, list[bool]] = None, []
         for block, words in all_words:
             valid = words.valid_text()
-            self.repertoire.update(valid)
-            self.leads |= familiar_leads(valid)
+            self.repertoire.update(valid[:REPERTOIRE_SAMPLE])
+            self.leads |= familiar_leads("".join(self.repertoire))
             foreign = self.foreign_in(words)
             self.foreign_words += sum(foreign)
             self.utf8_words += len(foreign) - sum(foreign)
@@ -147,7 +156,8 @@ class _Survey:
             return Verdict(next(named, WESTERN), None)
         letters = {c for c in self.repertoire if c.isalpha() and not c.isascii()}
         sample = Document(b"".join(self._sample), document.url)
-        return judge_legacy(sample, declarations, testimony, options, letters)
+        verdict = judge_legacy(sample, declarations, testimony, options, letters)
+        return challenge(sample, verdict, testimony, options)
 
 
 class _Reader:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from scrapy_charset.decoding import LOST, UTF8, WESTERN, decode, is_single_byte
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import BLOCK, Document, without_ascii_stretches
-from scrapy_charset.repair.likelihood import gains_of
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Step
 from scrapy_charset.reconcile.legacy import judge_legacy
 from scrapy_charset.repair.controls import restore_punctuation
-from scrapy_charset.repair.fields import Edit, Field, apply, suspect_fields, quoted_spans
+from scrapy_charset.repair.fields import Edit, Field, apply, quoted_spans, suspect_fields
+from scrapy_charset.repair.likelihood import gains_of
 from scrapy_charset.repair.log import EXAMPLE_LEAD, RepairLog
 from scrapy_charset.repair.misreadings import AS_WESTERN, MISREADINGS, Misreading
 from scrapy_charset.repair.scan import CONTROL, LEGACY, PERHAPS_LEGACY, Suspicion, scan
