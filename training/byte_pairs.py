@@ -45,7 +45,9 @@ def fit(
 
     @cache
     def in_characters(language: str) -> Floats:
-        counts = pair_counts(symbol_of[code_units(_as_written(texts[language], language))], len(symbol_after))
+        counts = pair_counts(
+            symbol_of[code_units(_as_written(texts[language], language))], len(symbol_after)
+        )
         return _costs(counts, symbol_after, ascii_symbols, before_run)
 
     columns = []
@@ -61,7 +63,9 @@ def fit(
         else:
             counts = _byte_counts(texts[hypothesis.language], hypothesis.encoding)
             after_high = 0.9 * normalised(counts[_ASCII:].sum(0)) + 0.1 / len(_KEPT)
-            costs = _costs(counts, np.tile(after_high, (len(_KEPT), 1)), np.arange(_ASCII), before_run)
+            costs = _costs(
+                counts, np.tile(after_high, (len(_KEPT), 1)), np.arange(_ASCII), before_run
+            )
         columns.append(costs.ravel())
     nothing = np.zeros((len(_KEPT), len(_KEPT)))
     columns.append(_costs(nothing, nothing + 1, np.arange(_ASCII), before_run).ravel())  # noise
@@ -95,7 +99,9 @@ def _byte_counts(text: str, encoding: str) -> Floats:
     return pair_counts(_CLASS_OF[np.frombuffer(data, np.uint8)], len(_KEPT))
 
 
-def _costs(counts: Floats, fallback: Floats, ascii_: NDArray[np.intp], before_run: Floats) -> Floats:
+def _costs(
+    counts: Floats, fallback: Floats, ascii_: NDArray[np.intp], before_run: Floats
+) -> Floats:
     shares = blend(counts, fallback, FOREIGN_PAIR_SHARE)
     starts = np.ix_(ascii_, np.setdiff1d(np.arange(len(counts)), ascii_))
     any_start = before_run * fallback[starts]

@@ -9,7 +9,14 @@ from scrapy_charset.evidence.text_model import RARE_HAN
 # Below this, each script is its own kind, so that a jumble of scripts is told from text in one.
 LAST_SEPARATE_SCRIPT = 0x1900
 
-_ASCII_FOLDS = {" ": "".join(map(chr, range(32))) + "\x7f", "0": "123456789", '"': "'", "<": "&", ".": "!?:", "/": "#$%*+="}
+_ASCII_FOLDS = {
+    " ": "".join(map(chr, range(32))) + "\x7f",
+    "0": "123456789",
+    '"': "'",
+    "<": "&",
+    ".": "!?:",
+    "/": "#$%*+=",
+}
 ASCII_FOLD = {ord(c): ord(kept) for kept, folded in _ASCII_FOLDS.items() for c in folded}
 _LETTER_KINDS = {"Lu": "upper", "Lt": "upper", "Ll": "lower", "Lo": "letter", "Lm": "letter"}
 _OTHER_KINDS = {

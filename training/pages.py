@@ -15,6 +15,8 @@ from training.vocabulary import UNSPACED, vocabulary
 UPPERCASE_SHARE = 0.05
 CAPITALISED_SHARE = 0.06
 CURLY_APOSTROPHE_SHARE = 0.5
+# Symbols also turn up where no pattern has them: in URLs, in scripts, as bullets.
+ANYWHERE_SHARE = 0.15
 # Names from other languages of the same script, and English among other scripts.
 GUEST_SHARE = 0.003
 ENGLISH_SHARE = 0.03
@@ -25,7 +27,11 @@ SPACE_SHARES = dict.fromkeys(UNSPACED, 0.03) | {"th": 0.15, "ko": 0.5}
 
 _TYPOGRAPHY = tomllib.loads(Path(__file__).with_name("typography.toml").read_text("utf-8"))
 _SLOT = re.compile("[wW9]")
-_MARKS = {"HEBREW": "\u05b0\u05b4\u05b5\u05b6\u05b7\u05b8\u05b9\u05bc", "ARABIC": "\u064e\u064f\u0650\u0651\u0652\u064b"}
+_ANY_NEIGHBOUR = 'wwwW99  <<>>""(),./-;_'
+_MARKS = {
+    "HEBREW": "\u05b0\u05b4\u05b5\u05b6\u05b7\u05b8\u05b9\u05bc",
+    "ARABIC": "\u064e\u064f\u0650\u0651\u0652\u064b",
+}
 _FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 _HALF_WIDTH = {
     ord(unicodedata.normalize("NFKC", chr(code))): code for code in range(0xFF66, 0xFFA0)
@@ -49,6 +55,9 @@ def page_text(language: str, length: int) -> str:
     patterns = _patterns(language)
     pieces = []
     for pattern in rng.choices(list(patterns), list(patterns.values()), k=length):
+        if pattern in _TYPOGRAPHY["symbols"] and rng.random() < ANYWHERE_SHARE:
+            symbol = next(c for c in pattern if c == "~" or not c.isascii())
+            pattern = f"{rng.choice(_ANY_NEIGHBOUR)}{symbol}{rng.choice(_ANY_NEIGHBOUR)} "
         piece = _SLOT.sub(fill, pattern)
         if rng.random() < UPPERCASE_SHARE:
             piece = _upper(piece + next(words), language) + " "
@@ -57,7 +66,9 @@ def page_text(language: str, length: int) -> str:
 
 
 def _patterns(language: str) -> dict[str, float]:
-    patterns: dict[str, float] = _TYPOGRAPHY["plain"] | _TYPOGRAPHY["symbols"] | _TYPOGRAPHY["modern"]
+    patterns: dict[str, float] = (
+        _TYPOGRAPHY["plain"] | _TYPOGRAPHY["symbols"] | _TYPOGRAPHY["modern"]
+    )
     for local in _TYPOGRAPHY["local"]:
         if language in local["languages"].split():
             patterns |= local["patterns"]
@@ -102,7 +113,9 @@ def _upper(text: str, language: str) -> str:
     if language == "tr":
         text = text.replace("i", "İ")
     if language == "el" and len(text) > 1:  # Greek drops its accents in all capitals
-        text = unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).replace("\u0301", ""))
+        text = unicodedata.normalize(
+            "NFC", unicodedata.normalize("NFD", text).replace("\u0301", "")
+        )
     return "".join(c.upper() if len(c.upper()) == 1 and c != "µ" else c for c in text)
 
 

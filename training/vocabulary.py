@@ -79,7 +79,7 @@ def _translated(language: str) -> dict[str, float]:
             for entry in polib.mofile(str(path)):
                 if entry.msgstr != entry.msgid:
                     words = _FORMATTING.sub(" ", entry.msgstr).split()
-                    counts.update(word.strip(".,:;!?()\"“”„«»") for word in words)
+                    counts.update(word.strip('.,:;!?()"“”„«»') for word in words)
     return dict(counts)
 
 

@@ -1,5 +1,51 @@
 """Find the true charset of a page, repair what can be recovered, and record why."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from scrapy_charset import signals
+from scrapy_charset.keys import key_changes, match_key
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Provenance, Source, Status
 from scrapy_charset.resolution import Resolution, resolve
+
+if TYPE_CHECKING:
+    from scrapy_charset.components.addon import Addon
+    from scrapy_charset.components.key_pipeline import MatchKeyPipeline
+    from scrapy_charset.components.lookup import original_body, provenance_of
+    from scrapy_charset.components.middleware import CharsetMiddleware, LostPage
+
+__all__ = [
+    "Addon",
+    "CharsetMiddleware",
+    "Finding",
+    "LostPage",
+    "MatchKeyPipeline",
+    "Options",
+    "Provenance",
+    "Resolution",
+    "Source",
+    "Status",
+    "key_changes",
+    "match_key",
+    "original_body",
+    "provenance_of",
+    "resolve",
+    "signals",
+]
+
+# Importing Scrapy takes half a second, which resolve() and the probe command do without.
+_COMPONENTS = {
+    "Addon": "addon",
+    "CharsetMiddleware": "middleware",
+    "LostPage": "middleware",
+    "MatchKeyPipeline": "key_pipeline",
+    "original_body": "lookup",
+    "provenance_of": "lookup",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _COMPONENTS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.components.{_COMPONENTS[name]}"), name)

@@ -1,5 +1,6 @@
 """Bytes to text and back, with the browser's decoder wherever there is one."""
 
+import re
 from functools import cache
 
 from frostwork.encoding import codec_name, resolve_label
@@ -10,9 +11,11 @@ WESTERN = "windows-1252"
 LOST = "\N{REPLACEMENT CHARACTER}"
 BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 
+NON_LATIN = "\u0370"  # Greek and every other script start here
 WIDE = ("UTF-16LE", "UTF-16BE", "utf_32_le", "utf_32_be")
 HIGH_BYTES = bytes(range(0x80, 0x100))
 _PRINTABLE = bytes(range(0x20, 0x7F))
+_C1_CONTROLS = re.compile("[\x80-\x9f]+")
 # Pairs of names that browsers decode alike.
 _TWINS = {"gb18030": "GBK", "ISO-8859-8-I": "ISO-8859-8"}
 
@@ -59,6 +62,11 @@ def is_ascii_compatible(encoding: str) -> bool:
 def is_single_byte(encoding: str) -> bool:
     alone = "".join(decode(bytes([byte]), encoding) for byte in HIGH_BYTES)
     return alone == decode(HIGH_BYTES, encoding) and alone.count(LOST) < len(alone)
+
+
+def controls_as_punctuation(text: str) -> str:
+    """C1 controls as the windows-1252 characters that they nearly always were."""
+    return _C1_CONTROLS.sub(lambda found: decode(found[0].encode("latin-1"), WESTERN), text)
 
 
 def is_wide(encoding: str) -> bool:

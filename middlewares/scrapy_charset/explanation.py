@@ -56,7 +56,9 @@ def _sentences(p: Provenance) -> Iterator[str]:
     if p.browser_garbles and p.browser_encoding:
         yield f"Stock Scrapy reads it as {p.browser_encoding} and gets other text."
     for repair in p.repairs:
-        step = _STEPS[repair.step].format_map(repair.to_dict() | {"spans": counted(repair.spans, "span")})
+        step = _STEPS[repair.step].format_map(
+            repair.to_dict() | {"spans": counted(repair.spans, "span")}
+        )
         yield f'{step}: "{repair.before}" became "{repair.after}".'
     if p.repair_skipped:
         yield f"Repair was skipped ({p.repair_skipped})."

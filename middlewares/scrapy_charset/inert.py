@@ -18,5 +18,7 @@ def printable(text: str) -> str:
 
 def spreadsheet_cell(value: object) -> str:
     """A CSV cell that no spreadsheet takes for a formula, whether it splits at "," or at ";"."""
-    parts = printable("" if value is None else str(value)).split(";")
-    return ";".join(f"'{p}" if p.lstrip(' "').startswith(_FORMULA_STARTS) else p for p in parts)
+    cell = printable("" if value is None else str(value))
+    if ";" in cell:
+        return ";".join(map(spreadsheet_cell, cell.split(";")))
+    return f"'{cell}" if cell.lstrip(' "').startswith(_FORMULA_STARTS) else cell

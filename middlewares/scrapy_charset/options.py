@@ -51,7 +51,9 @@ class Options:
         for option in ("allow", "deny"):
             names = getattr(self, option)
             names = [names] if isinstance(names, str) else names
-            object.__setattr__(self, option, frozenset(decoder_of(checked_encoding(n, option)) for n in names))
+            object.__setattr__(
+                self, option, frozenset(decoder_of(checked_encoding(n, option)) for n in names)
+            )
         if self.allow and set(self.allow) <= set(self.deny):
             raise OptionError("deny", "it leaves none of the allowed encodings")
         if UTF8 in self.deny:

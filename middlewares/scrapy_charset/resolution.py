@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from scrapy_charset.decoding import BOM, UTF8, is_ascii_compatible, is_single_byte
+from scrapy_charset.decoding import BOM, UTF8, is_ascii_compatible, is_single_byte, is_wide
 from scrapy_charset.evidence.declarations import (
     Declarations,
     gather,
@@ -83,13 +83,17 @@ def resolve(
 
     verdict, decoded = _judge(document, declarations, options, None if skipped else log)
     if verdict is None:
-        return Resolution("", Provenance(None, Source.DEFAULT, Status.BINARY, 1.0, declarations.header))
+        return Resolution(
+            "", Provenance(None, Source.DEFAULT, Status.BINARY, 1.0, declarations.header)
+        )
     if decoded is None:
         decoded = document.text(verdict.encoding)
     if not is_ascii_compatible(verdict.encoding):
         declarations = with_metas_of_text(declarations, decoded, header, options)
     declarations = with_confirmed_prescan(declarations, document, verdict.encoding)
-    text = decoded if skipped else _repair(document, decoded, verdict.encoding, header, options, log)
+    text = (
+        decoded if skipped else _repair(document, decoded, verdict.encoding, header, options, log)
+    )
     text = text.lstrip(BOM)
 
     encoding, source = (
@@ -169,16 +173,25 @@ def _judge(
     verdict = verdict or judge_legacy(document, declarations, testimony, options)
     verdict = challenge(document, verdict, testimony, options)
     if log and not is_single_byte(verdict.encoding):
-        return verdict, realign(document.body, document.text(verdict.encoding), verdict.encoding, log)
+        return verdict, realign(
+            document.body, document.text(verdict.encoding), verdict.encoding, log
+        )
     return verdict, None
 
 
 def _repair(
-    document: Document, text: str, encoding: str, header: ContentType, options: Options, log: RepairLog
+    document: Document,
+    text: str,
+    encoding: str,
+    header: ContentType,
+    options: Options,
+    log: RepairLog,
 ) -> str:
-    # In one legacy encoding, misread UTF-8 is UTF-8 again as bytes, and was found as such.
-    if not text.isascii() and (encoding == UTF8 or log.repairs or not is_ascii_compatible(encoding)):
+    # In a single-byte encoding, misread UTF-8 is UTF-8 again as bytes, and was found as such.
+    if text.isascii() or (is_single_byte(encoding) and not log.repairs):
+        return text
+    is_markup = "html" in header.media_type or text[:256].lstrip().startswith("<")
+    if encoding == UTF8 or log.repairs or is_wide(encoding):
         whole = document.is_utf8 and encoding == UTF8 and document.excerpt is document.body
-        is_markup = "html" in header.media_type or text[:256].lstrip().startswith("<")
         text = undo_mojibake(text, document.condensed if whole else None, is_markup, options, log)
-    return text if is_single_byte(encoding) else unmask_losses(text, log)
+    return unmask_losses(text, is_markup, log)

@@ -84,5 +84,7 @@ def score_letters(text: bytes) -> Bits:
     data = np.frombuffer(text, np.uint8)
     letters = LETTER_OF.take(data)
     rows = (letters[:-1] * LETTERS + letters[1:])[(data[:-1] | data[1:]) < 128]
-    bits: Bits = np.add.reduce(byte_model().letter_costs.take(rows, 0), 0, np.uint32) / STEPS_PER_BIT
+    bits: Bits = (
+        np.add.reduce(byte_model().letter_costs.take(rows, 0), 0, np.uint32) / STEPS_PER_BIT
+    )
     return bits - bits.min()

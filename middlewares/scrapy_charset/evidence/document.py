@@ -56,7 +56,16 @@ class HighBytes:
 class Document:
     """Statistics are taken from `excerpt`, which is the whole body unless that is large."""
 
-    __slots__ = ("_condensed", "_high", "_readings", "body", "excerpt", "is_ascii", "is_utf8", "url")
+    __slots__ = (
+        "_condensed",
+        "_high",
+        "_readings",
+        "body",
+        "excerpt",
+        "is_ascii",
+        "is_utf8",
+        "url",
+    )
 
     def __init__(self, body: bytes, url: str | None = None) -> None:
         self.body = body
@@ -101,7 +110,9 @@ class Document:
             return True
         shared = _bytes_read_alike(one, other)
         if shared is not None:
-            return self.is_ascii or (bool(shared) and not self.high.distinct.translate(None, shared))
+            return self.is_ascii or (
+                bool(shared) and not self.high.distinct.translate(None, shared)
+            )
         return self.reading(one) == self.reading(other)
 
 
@@ -110,7 +121,11 @@ def _bytes_read_alike(one: str, other: str) -> bytes | None:
     """The high bytes that mean the same in both, or None if only decoding can tell."""
     if decoder_of(one) == decoder_of(other):
         return HIGH_BYTES
-    if not (is_ascii_compatible(one) and is_ascii_compatible(other)) or is_shifted(one) or is_shifted(other):
+    if (
+        not (is_ascii_compatible(one) and is_ascii_compatible(other))
+        or is_shifted(one)
+        or is_shifted(other)
+    ):
         return None
     if is_single_byte(one) and is_single_byte(other):
         pairs = zip(HIGH_BYTES, decode(HIGH_BYTES, one), decode(HIGH_BYTES, other), strict=True)

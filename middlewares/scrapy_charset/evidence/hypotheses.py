@@ -11,7 +11,7 @@ MODEL_FOLDER = files(__package__) / "model"
 
 # Bits by which a guest language is less likely than the encoding's own. Lower, and one odd symbol
 # moves an English page to another encoding; higher, and a Polish name on a German page is lost.
-GUEST_RARITY = 5.0
+GUEST_RARITY = 7.0
 
 
 @dataclass(frozen=True, slots=True)

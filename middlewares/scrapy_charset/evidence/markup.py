@@ -59,16 +59,16 @@ class Label(NamedTuple):
     well_formed: bool = True
 
 
-def find_labels(body: bytes, media_type: str, limit: int) -> list[Label]:
-    """The labels that start within `limit` bytes, the one that counts most first."""
+def find_labels(body: bytes, media_type: str, limit: int, nearby: int = NEARBY) -> list[Label]:
+    """The labels within `limit` bytes and `nearby` each other, the one that counts most first."""
     opening = _OPENING.match(body)
     first = [Label(opening[1].decode("latin-1"), opening.start(1))] if opening else []
     is_html = "html" in media_type
     if not (_MARKUP_START.match(body) or (is_html and not _JSON_START.match(body))):
         return first
     if first and not is_html:
-        return first + _meta_labels(body, NEARBY)
-    return _meta_labels(body, limit) + first
+        return first + _meta_labels(body, nearby, nearby)
+    return _meta_labels(body, limit, nearby) + first
 
 
 def prescanned_label(body: bytes) -> str | None:
@@ -79,7 +79,9 @@ def prescanned_label(body: bytes) -> str | None:
     if not (_LIKELY_META.search(body, 0, PRESCAN) and _MARKUP_START.match(body)):
         return None
     exposed = _RAW_TEXT_TAG.sub(b"<p", body[:PRESCAN])
-    return next((label.raw for label in _meta_labels(exposed, PRESCAN) if label.well_formed), None)
+    return next(
+        (label.raw for label in _meta_labels(exposed, PRESCAN, 0) if label.well_formed), None
+    )
 
 
 def find_language(body: bytes) -> str | None:
@@ -87,7 +89,7 @@ def find_language(body: bytes) -> str | None:
     return found[1].decode() if found else None
 
 
-def _meta_labels(body: bytes, limit: int) -> list[Label]:
+def _meta_labels(body: bytes, limit: int, nearby: int) -> list[Label]:
     labels = []
     position = 0
     for _ in range(MAX_TAGS):
@@ -97,7 +99,7 @@ def _meta_labels(body: bytes, limit: int) -> list[Label]:
         start, position = found.span("tag")
         if label := _label_in(body[start : min(position, start + MAX_TAG_LENGTH)]):
             labels.append(Label(label.raw, start + label.start, label.well_formed))
-            limit = min(limit, position + NEARBY)
+            limit = min(limit, position + nearby)
     return labels
 
 

@@ -16,7 +16,10 @@ def credit(
     """The verdict's name and source: a declared encoding that gives the same text is the answer."""
     if declarations.bom and document.reads_alike(declarations.bom, verdict.encoding):
         return declarations.bom, Source.BOM
-    for source, labels in ((Source.HEADER, declarations.headers), (Source.META, declarations.metas)):
+    for source, labels in (
+        (Source.HEADER, declarations.headers),
+        (Source.META, declarations.metas),
+    ):
         for label in labels:
             for encoding in filter(options.permits, label.encodings):
                 if document.reads_alike(encoding, verdict.encoding):
@@ -47,7 +50,11 @@ def _claims(declarations: Declarations, encoding: str) -> list[tuple[Finding, st
     )
     # "UTF-16" leaves the byte order to the mark.
     settled = _family if declarations.bom == encoding else decoder_of
-    return [(finding, claim) for finding, claim in claims if claim and settled(claim) != settled(encoding)]
+    return [
+        (finding, claim)
+        for finding, claim in claims
+        if claim and settled(claim) != settled(encoding)
+    ]
 
 
 @lru_cache(maxsize=512)

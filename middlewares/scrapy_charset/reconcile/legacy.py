@@ -3,6 +3,7 @@
 import math
 from collections.abc import Set
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,8 @@ CLOSE_CALL_FOR_A_LABEL = 6.0
 # A page of symbols or character tables fits no language. Its label stands unless another encoding
 # makes better text of it than noise would be, by this much.
 LABELLED_NOISE = 16.0
+# One or two odd bytes on an honest page are far more common than a page full of them.
+NOISE_PER_BYTE_VALUE = 4.0
 # Each undecodable sequence in the sample. Real pages do have a few, so it is not fatal.
 INVALID_SEQUENCE = 10.0
 # Counting them takes a whole decode, so a reading further behind than this is spared it.
@@ -47,6 +50,13 @@ SECOND_OPINION = 2.0
 SECOND_OPINION_FOR_A_LABEL = 4.0
 # Each letter that the rest of a mixed page also uses.
 FAMILIAR_LETTER = 4.0
+
+
+class Surroundings(NamedTuple):
+    """The page that a sample was taken from: its letters, and its bytes for each high one."""
+
+    letters: Set[str]
+    spacing: int
 
 
 @cache
@@ -62,12 +72,13 @@ def judge_legacy(
     declarations: Declarations,
     testimony: Testimony,
     options: Options,
-    familiar: Set[str] = frozenset(),
+    surroundings: Surroundings | None = None,
 ) -> Verdict:
-    """`familiar` holds letters that are known to be on the page."""
     named = dict(testimony)
     high = document.high
-    sparseness = sparseness_of(document)
+    sparseness = sparseness_of(
+        surroundings.spacing if surroundings else len(document.excerpt) // len(high.positions)
+    )
     priors = prior_costs(testimony, sparseness)
     is_small = len(high.positions) <= SMALL
     fit = byte_model.study(high) if is_small else byte_model.glance(high)
@@ -79,8 +90,10 @@ def judge_legacy(
         fit[:-1] += np.minimum(LETTERS_SHARE * byte_model.score_letters(context), MOST_FROM_LETTERS)
         priors = priors + hint_costs(hinted_languages(document, declarations))
         costs = _contenders(document, fit + priors, named, options)
-        for encoding in costs if familiar else ():
-            costs[encoding] -= FAMILIAR_LETTER * len(familiar & set(document.reading(encoding)))
+        if surroundings:
+            for encoding in costs:
+                familiar = surroundings.letters & set(document.reading(encoding))
+                costs[encoding] -= FAMILIAR_LETTER * len(familiar)
         _hear_second_detector(document, context, costs, named)
     unprompted = int((fit + prior_costs((), sparseness))[:-1].argmin())
     best, winner = hypotheses()[unprompted], min(costs, key=costs.__getitem__)
@@ -99,10 +112,10 @@ def _contenders(
     """The cost of each different reading that is near the best, under its likeliest name."""
     encodings, starts = _columns()
     costs = np.minimum.reduceat(totals, starts)
-    noise = costs.item(-1)
+    noise = costs.item(-1) + min(NOISE_PER_BYTE_VALUE * len(document.high.distinct), LABELLED_NOISE)
     for encoding, weight in named.items():
         if is_modelled(encoding):
-            index, as_noise = encodings.index(encoding), noise + LABELLED_NOISE - weight
+            index, as_noise = encodings.index(encoding), noise - weight
             if costs.item(index) > as_noise and _decodes_to_characters(document, encoding):
                 costs[index] = as_noise
     contenders: dict[str, float] = {}
@@ -143,12 +156,12 @@ def _hear_second_detector(
 ) -> None:
     """cchardet is asked only where its word could change the outcome."""
     best = min(costs.values())
-    worth = {name: SECOND_OPINION_FOR_A_LABEL if name in named else SECOND_OPINION for name in costs}
+    worth = {
+        name: SECOND_OPINION_FOR_A_LABEL if name in named else SECOND_OPINION for name in costs
+    }
     if sum(cost - worth[name] <= best for name, cost in costs.items()) < 2:
         return
     opinion = second_opinion(context)
     for encoding in costs:
         if opinion and document.reads_alike(opinion, encoding):
             costs[encoding] -= worth[encoding]
-
-

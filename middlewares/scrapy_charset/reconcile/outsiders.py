@@ -1,6 +1,6 @@
 """Encodings that the byte model lacks, judged by how much their reading looks like text."""
 
-from scrapy_charset.decoding import UTF8, decode, is_ascii_compatible
+from scrapy_charset.decoding import UTF8, controls_as_punctuation, decode, is_ascii_compatible
 from scrapy_charset.evidence.byte_model import context
 from scrapy_charset.evidence.document import Document
 from scrapy_charset.evidence.hypotheses import is_modelled
@@ -18,7 +18,9 @@ NAMED_OUTSIDER = 8.0
 SAMPLE = 4096
 
 
-def challenge(document: Document, verdict: Verdict, testimony: Testimony, options: Options) -> Verdict:
+def challenge(
+    document: Document, verdict: Verdict, testimony: Testimony, options: Options
+) -> Verdict:
     """Let them contest a verdict: those that a label names, and cchardet's if the fit is poor."""
     head_starts = {
         name: weight + NAMED_OUTSIDER
@@ -51,4 +53,6 @@ def reading_costs(document: Document, encodings: list[str]) -> dict[str, float]:
     if len(sample) > SAMPLE:
         sample = document.condensed[:SAMPLE]
     readings = [f" {decode(sample, encoding)} " for encoding in encodings]
+    if encodings[0] == UTF8:  # repair will mend its controls, so they do not count against it
+        readings[0] = controls_as_punctuation(readings[0])
     return dict(zip(encodings, costs_of(readings), strict=True))

@@ -51,7 +51,10 @@ Testimony = tuple[tuple[str, float], ...]
 def testimony_of(declarations: Declarations, options: Options) -> Testimony:
     """The weight of the labels behind each encoding that is named and permitted."""
     weights = {decoder_of(declarations.bom): BOM} if declarations.bom else {}
-    for labels, default in ((declarations.headers, DEFAULT_HEADER), (declarations.metas, DEFAULT_META)):
+    for labels, default in (
+        (declarations.headers, DEFAULT_HEADER),
+        (declarations.metas, DEFAULT_META),
+    ):
         said: dict[str, float] = {}
         for label in labels:
             for encoding in filter(options.permits, label.encodings):
@@ -85,10 +88,9 @@ def prior_costs(testimony: Testimony, sparseness: int) -> Bits:
     return np.array([*map(cost, hypotheses()), 0.0])
 
 
-def sparseness_of(document: Document) -> int:
+def sparseness_of(spacing: int) -> int:
     """A page with a mere sprinkling of high bytes is seldom in a script that is made of them."""
-    halvings = (len(document.excerpt) // (USUAL_SPACING * len(document.high.positions))).bit_length()
-    return min(SPARSENESS * halvings, MOST_FROM_SPARSENESS)
+    return min(SPARSENESS * (spacing // USUAL_SPACING).bit_length(), MOST_FROM_SPARSENESS)
 
 
 def hinted_languages(document: Document, declarations: Declarations) -> tuple[str, ...]:

@@ -46,7 +46,9 @@ _OFTEN_BY_CHANCE = re.compile(rb"[\xc4-\xdf]")
 _ASCII_BYTES = bytes(range(128))
 
 
-def judge_wide(document: Document, controls: int, testimony: Testimony, options: Options) -> Verdict | None:
+def judge_wide(
+    document: Document, controls: int, testimony: Testimony, options: Options
+) -> Verdict | None:
     """UTF-16, UTF-32 or EBCDIC, if that reading is text and the bytes read singly are not."""
     named = _named_unlike_ascii(testimony)
     if not controls and not named:
@@ -69,9 +71,14 @@ def judge_wide(document: Document, controls: int, testimony: Testimony, options:
         narrow = UTF8
         if not document.is_utf8:
             narrow = judge_legacy(document, Declarations(), (), options).encoding
-        if costs_of([f" {decode(head, narrow)}"])[0] + controls * MOST_BITS_PER_CHARACTER < costs[best]:
+        if (
+            costs_of([f" {decode(head, narrow)}"])[0] + controls * MOST_BITS_PER_CHARACTER
+            < costs[best]
+        ):
             return None
-    elif readings[best].count(LOST) > len(readings[best]) // 16 + 1 or not readings[best].strip("\0"):
+    elif readings[best].count(LOST) > len(readings[best]) // 16 + 1 or not readings[best].strip(
+        "\0"
+    ):
         return None
     return weigh(costs, Detection(best, "structure"))
 
@@ -86,7 +93,12 @@ def judge_ascii(document: Document, testimony: Testimony, options: Options) -> V
     body = document.body
     named = [name for name, _ in testimony]
     escaped = escaped_encoding(body)
-    if not escaped and b"~" in body and (not named or "hz" in named) and (hz := _HZ_TEXT.search(body)):
+    if (
+        not escaped
+        and b"~" in body
+        and (not named or "hz" in named)
+        and (hz := _HZ_TEXT.search(body))
+    ):
         escaped = "hz" if "hz" in named or second_opinion(body[hz.start() :]) == "hz" else None
     if escaped:
         shifted = [name for name in (*named, escaped) if is_shifted(name) and options.permits(name)]
@@ -118,5 +130,3 @@ def judge_valid_utf8(
     costs = {name: cost - named.get(name, 0) for name, cost in costs.items()}
     costs[UTF8] -= UTF8_HEAD_START
     return weigh(costs, Detection(UTF8, "structure"))
-
-

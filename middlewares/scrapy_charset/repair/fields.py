@@ -33,7 +33,7 @@ def suspect_fields(text: str, is_markup: bool) -> tuple[list[Field], int]:
     flags = pair_flags(units[beyond - 1], own) | pair_flags(own, units[beyond + 1])
     boundaries = ((units == 60) | (units == 62) | (units == 34) | (units == 10)).nonzero()[0]
     ends = boundaries.searchsorted(beyond)
-    count = 1 + np.count_nonzero(np.diff(ends))
+    count = 1 + int(np.count_nonzero(np.diff(ends)))
     flagged = flags.nonzero()[0]
     if not len(flagged):
         return [], count

@@ -29,15 +29,17 @@ class RepairLog:
         return tuple(self._repairs.values())
 
 
-def first_difference(before: str, after: str, length: int = EXAMPLE_LENGTH) -> tuple[str, str]:
+def first_difference(
+    before: str, after: str, length: int = EXAMPLE_LENGTH, lead: int = EXAMPLE_LEAD
+) -> tuple[str, str]:
     """Both texts from a little before they part, without the markup around."""
     start = 0
     while start < len(before) and before[start : start + 512] == after[start : start + 512]:
         start += 512
     start += len(os.path.commonprefix([before[start : start + 512], after[start : start + 512]]))
-    lead = before[max(0, start - EXAMPLE_LEAD) : start].rpartition(">")[2]
+    shared = before[max(0, start - lead) : start].rpartition(">")[2]
 
     def example(text: str) -> str:
-        return (lead + text[start : start + length].partition("<")[0]).strip(" \t\r\n")
+        return (shared + text[start : start + length].partition("<")[0]).strip(" \t\r\n")
 
     return example(before), example(after)

@@ -1,15 +1,21 @@
 """Characters that are gone."""
 
+import re
+from bisect import bisect
 from dataclasses import dataclass
 
-from scrapy_charset.decoding import LOST, UTF8, decode, encode_exactly, is_single_byte
+from scrapy_charset.decoding import LOST, UTF8, WESTERN, encode_exactly, is_single_byte
 from scrapy_charset.provenance import Finding, Step
+from scrapy_charset.repair.fields import apply, quoted_spans
 from scrapy_charset.repair.log import RepairLog
 
 FIRST_POSITIONS = 10
-# Two U+FFFD in UTF-8, read as GBK: the best known mojibake of all. Every other reading of U+FFFD
-# is undone with the mojibake around it.
-_TWO_LOST_AS_GBK = decode((2 * LOST).encode(), "GBK")
+# U+FFFD's own mojibake: two of them read as GBK, and one read as windows-1252 or a sibling. Each
+# is found through one of its characters, because a search for a single character is much faster.
+_MASKS = (
+    ("锟", re.compile("锟斤拷"), 2, "GBK"),
+    ("½", re.compile("[ïďןο]¿½"), 1, WESTERN),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,11 +28,17 @@ class Loss:
 _NO_LOSS = Loss()
 
 
-def unmask_losses(text: str, log: RepairLog) -> str:
-    if _TWO_LOST_AS_GBK[0] not in text or not (spans := text.count(_TWO_LOST_AS_GBK)):
-        return text
-    log.note(Step.DOUBLE_ENCODED, UTF8, "GBK", spans, _TWO_LOST_AS_GBK, 2 * LOST)
-    return text.replace(_TWO_LOST_AS_GBK, 2 * LOST)
+def unmask_losses(text: str, is_markup: bool, log: RepairLog) -> str:
+    for telltale, mask, characters, misread_as in _MASKS:
+        if telltale not in text or not (found := list(mask.finditer(text))):
+            continue
+        spans = quoted_spans(text, found[-1].start()) if is_markup else ()
+        edges = [edge for span in spans for edge in span[:2]]
+        marks = characters * LOST
+        if edits := [(*m.span(), marks) for m in found if bisect(edges, m.start()) % 2 == 0]:
+            log.note(Step.DOUBLE_ENCODED, UTF8, misread_as, len(edits), found[0][0], marks)
+            text = apply(text, edits)
+    return text
 
 
 def measure_loss(text: str, decoded: str, body: bytes, encoding: str) -> Loss:

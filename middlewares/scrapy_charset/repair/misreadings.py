@@ -43,13 +43,14 @@ class Misreading:
             return f"[{re.escape(''.join(members))}{extra}]"
 
         tail = among(0x80, 0xBF)
-        # On the way, a no-break space may have become a space, and an unassigned byte U+FFFD.
+        # On the way, a no-break space may have become a space, and an unassigned byte U+FFFD or "?".
         worn = among(0x80, 0xBF, LOST + " " * (self.encoding == WESTERN))
         two, three, four = among(0xC2, 0xDF), among(0xE0, 0xEF), among(0xF0, 0xF4)
         spaced = "|Ã " * (self.encoding == WESTERN)
         character = (
             f"(?:{two}{among(0x80, 0xBF, LOST)}{spaced}"
-            f"|{three}(?:{tail}{worn}|{worn}{tail})|{four}{tail}{worn}{{2}})"
+            f"|{three}(?:{tail}{worn}|{worn}{tail})|{four}{tail}{worn}{{2}}"
+            f"|{among(0xE2, 0xE2)}{among(0x80, 0x80)}\\?)"
         )
         return re.compile(f"{character}(?:[\\x00-\\x7f]*+{character})*+")
 

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, compress, islice
 
-from scrapy_charset.decoding import LOST, UTF8, WESTERN, decode, is_single_byte
+from scrapy_charset.decoding import LOST, NON_LATIN, UTF8, WESTERN, decode, is_single_byte
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import BLOCK, Document, HighBytes, blocks
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection, Step
-from scrapy_charset.reconcile.legacy import judge_legacy
+from scrapy_charset.reconcile.legacy import Surroundings, judge_legacy
 from scrapy_charset.reconcile.outsiders import challenge
 from scrapy_charset.reconcile.priors import Testimony
 from scrapy_charset.reconcile.verdict import MOST_CONFIDENCE, Verdict
 from scrapy_charset.repair.likelihood import gains_of
-from scrapy_charset.repair.log import RepairLog
+from scrapy_charset.repair.log import EXAMPLE_LENGTH, RepairLog
 from scrapy_charset.repair.strays import salvage
 from scrapy_charset.repair.words import (
     UNFINISHED_CHARACTER,
@@ -29,8 +29,12 @@ from scrapy_charset.repair.words import (
 # words that are valid UTF-8 by chance, which CJK encodings have many of.
 SWITCH = 7.0
 SWITCH_IN_CJK = 12.0
+# The text model takes U+FFFD for a freak, but a cut character in a UTF-8 page is common enough.
+CUT_IN_UTF8_PAGE = 16.0
 # Random legacy bytes decode as UTF-8 less than half the time.
 MOSTLY_UTF8 = 0.7
+# Most foreign bytes in a UTF-8 page were pasted from a Western Windows machine.
+PASTED_FROM_WINDOWS = 2.0
 # Enough foreign words to tell their encoding.
 FOREIGN_SAMPLE = 2000
 REPERTOIRE_SAMPLE = 4000
@@ -39,7 +43,9 @@ LONGEST_BLOCK = 2 * BLOCK
 
 _UTF8_RUN = re.compile(rb"[\x00-\x7f](?:%b)++[\x00-\x7f]" % UTF8_CHARACTER)
 # One or two CJK characters are often two-byte UTF-8 by chance, but seldom inside a Latin word.
-_UTF8_RUN_IN_CJK = re.compile(rb"(?=[a-z]|.[\xe0-\xf4]|.[\x80-\xff]{6})%b" % _UTF8_RUN.pattern, re.DOTALL)
+_UTF8_RUN_IN_CJK = re.compile(
+    rb"(?=[a-z]|.[\xe0-\xf4]|.[\x80-\xff]{6})%b" % _UTF8_RUN.pattern, re.DOTALL
+)
 _MOSTLY_UTF8 = Verdict(UTF8, Detection(UTF8, "structure"), MOST_CONFIDENCE)
 
 
@@ -58,7 +64,9 @@ def starts_as_utf8(document: Document, testimony: Testimony) -> bool:
     if len(values.decode("utf-8", "ignore").encode()) <= MOSTLY_UTF8 * len(values):
         return False
     start = document.high.padded[: document.high.positions[len(values) - 1] + 1]
-    return len(start) - len(start.decode("utf-8", "ignore").encode()) < (1 - MOSTLY_UTF8) * len(values)
+    return len(start) - len(start.decode("utf-8", "ignore").encode()) < (1 - MOSTLY_UTF8) * len(
+        values
+    )
 
 
 def holds_utf8_run(document: Document, legacy: str) -> bool:
@@ -142,9 +150,14 @@ class _Survey:
         return self._latest[1]
 
     def _sort(self, words: Words) -> list[bool]:
+        # Most foreign words have no UTF-8 in them and no cut character at the end.
+        suspicious = self.leads | {0xE2}
         return [
             not valid
-            and ((len(word) == len(raw) and self.leads.isdisjoint(raw[-3:])) or is_foreign(word, self.leads, self.repertoire))
+            and (
+                (len(word) == len(raw) and suspicious.isdisjoint(raw[-3:]) and 0x80 not in raw)
+                or is_foreign(word, self.leads, self.repertoire)
+            )
             for word, raw, valid in zip(words.as_utf8, words.raw, words.is_valid, strict=True)
         ]
 
@@ -156,7 +169,17 @@ class _Survey:
             return Verdict(next(named, WESTERN), None)
         letters = {c for c in self.repertoire if c.isalpha() and not c.isascii()}
         sample = Document(b"".join(self._sample), document.url)
-        verdict = judge_legacy(sample, declarations, testimony, options, letters)
+        if self.utf8_words >= self.foreign_words and WESTERN not in dict(testimony):
+            testimony = (*testimony, (WESTERN, PASTED_FROM_WINDOWS))
+        # The sample is dense, so the page around it must speak against an unrelated script.
+        spacing = (
+            0
+            if max(letters, default="") >= NON_LATIN
+            else len(document.body) // len(sample.high.positions)
+        )
+        verdict = judge_legacy(
+            sample, declarations, testimony, options, Surroundings(letters, spacing)
+        )
         return challenge(sample, verdict, testimony, options)
 
 
@@ -167,6 +190,7 @@ class _Reader:
         self.found_utf8 = False
         self._survey, self._legacy, self._mostly_utf8, self._log = survey, legacy, mostly_utf8, log
         self._switch = SWITCH if is_single_byte(legacy) else SWITCH_IN_CJK
+        self._cut_allowance = CUT_IN_UTF8_PAGE if mostly_utf8 else 0.0
 
     def read(self, block: bytes, words: Words) -> str:
         main = UTF8 if self._mostly_utf8 else self._legacy
@@ -183,13 +207,21 @@ class _Reader:
             data = words.padded[start : words.starts[end] + 1 if end < count else -1]
             encoding = UTF8 if in_utf8[first] else self._legacy
             text = decode(data, encoding)
-            is_stray = encoding != main and main == UTF8 and end - first < 3 and (is_single_byte(encoding) or LOST in text)
+            is_stray = (
+                encoding != main
+                and main == UTF8
+                and end - first < 3
+                and (is_single_byte(encoding) or LOST in text)
+            )
             if is_stray or (encoding == UTF8 and not all(words.is_valid[first:end])):
                 stray_encoding = self._legacy if is_single_byte(self._legacy) else WESTERN
                 leads = frozenset() if is_stray else self._survey.leads
                 text = salvage(data, stray_encoding, leads, self._log)
             if encoding != main and not is_stray:
-                self._log.note(Step.MIXED, encoding, main, 1, decode(data[:512], main), text[:512])
+                example = data[: words.ends[first] - start + EXAMPLE_LENGTH]
+                self._log.note(
+                    Step.MIXED, encoding, main, 1, decode(example, main), text[: len(example)]
+                )
             pieces.append(text)
         return "".join(pieces)
 
@@ -202,7 +234,7 @@ class _Reader:
         gains = [float("-inf")] * len(foreign)
         found = gains_of(words.decoded(open_, self._legacy), words.decoded(open_, UTF8))
         for index, gain in zip(open_, found, strict=True):
-            gains[index] = gain
+            gains[index] = gain if words.is_valid[index] else gain + self._cut_allowance
         switch = self._switch
         edge = switch if self._mostly_utf8 else -switch
         # With two states it is enough to carry how far the UTF-8 path leads the legacy one.

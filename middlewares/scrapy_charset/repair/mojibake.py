@@ -1,5 +1,6 @@
 """Undo double encoding, a layer at a time, wherever the result is clearly likelier text."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -21,7 +22,8 @@ from scrapy_charset.repair.scan import CONTROL, LEGACY, PERHAPS_LEGACY, Suspicio
 CLEARLY_LIKELIER = 13.0
 # Once a page has shown a misreading, more of the same needs less proof.
 ALREADY_SHOWN = 5.0
-# Sound letters in the same field, and more so in the same word, speak for a look-alike: MAÇÃ”.
+# Sound characters in the same field speak for a look-alike. Letters that touch it and would have
+# been misread with it (MAÇÃ”, or a list of the alphabet) mean that it can never be the first proof.
 BESIDE_SOUND_TEXT = 4.0
 TOUCHING_SOUND_TEXT = 10.0
 # Bytes that were blanked or lost leave less to check.
@@ -40,6 +42,7 @@ TRIAL_LENGTH = 400
 MOST_LAYERS = 8
 
 _BLOCK_ENDS = (re.compile(r'[<>"\n]'), re.compile(r"[ ,]"))
+_BINARY = re.compile(r"[\x00-\x08]")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
@@ -58,7 +61,9 @@ def undo_mojibake(
 ) -> str:
     """`condensed` is the text's UTF-8 without its ASCII stretches, if that is already at hand."""
     if condensed is not None:
-        return _undo_block(text, is_markup, options, log) if _is_suspect(condensed, options) else text
+        return (
+            _undo_block(text, is_markup, options, log) if _is_suspect(condensed, options) else text
+        )
     edits: list[Edit] = []
     reopened = ""
     for start, end in _block_spans(text):
@@ -69,7 +74,9 @@ def undo_mojibake(
             if undone != block:
                 edits.append((start, end, undone[len(reopened) :]))
         if is_markup and end < len(text):
-            unclosed = [name for _, stop, name in quoted_spans(block, len(block)) if stop > len(block)]
+            unclosed = [
+                name for _, stop, name in quoted_spans(block, len(block)) if stop > len(block)
+            ]
             reopened = f"<{unclosed[0]}>" if unclosed else ""
     return apply(text, edits) if edits else text
 
@@ -105,7 +112,9 @@ def _undo_block(text: str, is_markup: bool, options: Options, log: RepairLog) ->
         best = max(_proposals(text, fields, count, options), key=lambda p: p.gain, default=None)
         if best and (edits := best.edits()):
             step, encodings = Step.DOUBLE_ENCODED, (best.encoding, best.misread_as)
-        elif edits := restore_punctuation(text, [f for f in fields if f.flags & CONTROL and not f.quoted]):
+        elif edits := restore_punctuation(
+            text, [f for f in fields if f.flags & CONTROL and not f.quoted]
+        ):
             step, encodings = Step.C1_CONTROLS, (WESTERN, "ISO-8859-1")
         else:
             break
@@ -120,23 +129,28 @@ def _undo_block(text: str, is_markup: bool, options: Options, log: RepairLog) ->
     return text
 
 
-def _proposals(
-    text: str, fields: list[Field], count: int, options: Options
-) -> Iterator[_Proposal]:
+def _proposals(text: str, fields: list[Field], count: int, options: Options) -> Iterator[_Proposal]:
     """`fields` are the suspects, among `count` that hold anything beyond ASCII."""
+    fields = [field for field in fields if not _BINARY.search(text, field.start, field.end)]
     suspects = sorted(fields, key=lambda field: -field.suspect_pairs)
     unquoted = [field for field in fields if not field.quoted]
     outside = sum(field.suspect_pairs for field in unquoted)
     inside = sum(field.suspect_pairs for field in suspects) - outside
     page_may_be_misread = (
-        len(unquoted) == len(fields) or outside >= PAIRS_OUTSIDE_QUOTES or inside > LONGEST_QUOTATION
+        len(unquoted) == len(fields)
+        or outside >= PAIRS_OUTSIDE_QUOTES
+        or inside > LONGEST_QUOTATION
     )
     found = False
     for index, misreading in enumerate(MISREADINGS):
         trial = [field for field in suspects if field.flags >> index & 1]
         if not trial:
             continue
-        proposal = _whole_page(text, trial, misreading) if page_may_be_misread and 3 * len(trial) >= count else None
+        proposal = (
+            _whole_page(text, trial, misreading)
+            if page_may_be_misread and 3 * len(trial) >= count
+            else None
+        )
         if proposal:
             yield proposal
             return
@@ -146,7 +160,11 @@ def _proposals(
             found = True
             yield proposal
     trial = [field for field in suspects if field.flags & LEGACY]
-    if page_may_be_misread and any(field.flags & (LEGACY | PERHAPS_LEGACY) for field in fields) and (proposal := _whole_legacy_page(text, options)):
+    if (
+        page_may_be_misread
+        and any(field.flags & (LEGACY | PERHAPS_LEGACY) for field in fields)
+        and (proposal := _whole_legacy_page(text, suspects, options))
+    ):
         yield proposal
     elif trial and not found and (proposal := _some_legacy_fields(text, unquoted, trial, options)):
         yield proposal
@@ -171,32 +189,43 @@ def _whole_page(text: str, trial: list[Field], misreading: Misreading) -> _Propo
     gain = sum(_gains(text, list(distinct.values())))
     if gain <= CLEARLY_LIKELIER + misreading.rarity:
         return None
-    return _Proposal(float("inf"), UTF8, misreading.encoding, lambda: [(0, len(text), undone)])
+    return _Proposal(math.inf, UTF8, misreading.encoding, lambda: [(0, len(text), undone)])
 
 
 def _some_fields(
     text: str, fields: list[Field], trial: list[Field], misreading: Misreading
 ) -> _Proposal | None:
-    shown = _accepted(text, trial, misreading, CLEARLY_LIKELIER + misreading.rarity)
+    shown = _accepted(text, trial, misreading, CLEARLY_LIKELIER + misreading.rarity, math.inf)
     if not shown:
         return None
 
     def edits() -> list[Edit]:
-        return list(_accepted(text, fields, misreading, ALREADY_SHOWN + misreading.rarity))
+        return list(
+            _accepted(
+                text, fields, misreading, ALREADY_SHOWN + misreading.rarity, TOUCHING_SOUND_TEXT
+            )
+        )
 
     return _Proposal(sum(shown.values()), UTF8, misreading.encoding, edits)
 
 
 def _accepted(
-    text: str, fields: list[Field], misreading: Misreading, needed: float
+    text: str, fields: list[Field], misreading: Misreading, needed: float, touching: float
 ) -> dict[Edit, float]:
     """The edits that gain more than is `needed`, and by how much."""
-    doubts = dict(pair for field in fields for pair in _candidates(text, field, misreading))
-    margins = (gain - needed - doubt for gain, doubt in zip(_gains(text, list(doubts)), doubts.values(), strict=True))
+    doubts = dict(
+        pair for field in fields for pair in _candidates(text, field, misreading, touching)
+    )
+    margins = (
+        gain - needed - doubt
+        for gain, doubt in zip(_gains(text, list(doubts)), doubts.values(), strict=True)
+    )
     return {edit: margin for edit, margin in zip(doubts, margins, strict=True) if margin > 0}
 
 
-def _candidates(text: str, field: Field, misreading: Misreading) -> Iterator[tuple[Edit, float]]:
+def _candidates(
+    text: str, field: Field, misreading: Misreading, touching: float
+) -> Iterator[tuple[Edit, float]]:
     """The field, or else its stretches, that can be undone, each with the bits of doubt about it."""
     if not is_single_byte(misreading.encoding):
         # These misreadings swallow bytes. A field that lost any is left whole, not half restored.
@@ -212,9 +241,11 @@ def _candidates(text: str, field: Field, misreading: Misreading) -> Iterator[tup
         if undone is None:
             continue
         neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
-        if any(c.isalpha() and not c.isascii() for c in neighbours):
-            doubt += TOUCHING_SOUND_TEXT
-        elif _BEYOND_ASCII.search(text, field.start, start) or _BEYOND_ASCII.search(text, end, field.end):
+        if any(c.isalpha() and c in misreading.byte_of for c in neighbours):
+            doubt += touching
+        elif _BEYOND_ASCII.search(text, field.start, start) or _BEYOND_ASCII.search(
+            text, end, field.end
+        ):
             doubt += BESIDE_SOUND_TEXT
         yield (start, end, undone), doubt
 
@@ -228,7 +259,7 @@ def _legacy_encoding(data: bytes, options: Options, needed: float) -> str | None
     return None if document.reads_alike(verdict.encoding, WESTERN) else verdict.encoding
 
 
-def _whole_legacy_page(text: str, options: Options) -> _Proposal | None:
+def _whole_legacy_page(text: str, suspects: list[Field], options: Options) -> _Proposal | None:
     data = None if LOST in text else AS_WESTERN.to_bytes(text)
     encoding = data and _legacy_encoding(data, options, LEGACY_PAGE)
     if not data or not encoding:
@@ -236,7 +267,9 @@ def _whole_legacy_page(text: str, options: Options) -> _Proposal | None:
     undone = decode(data, encoding)
     if LOST in undone:
         return None
-    return _Proposal(float("inf"), encoding, WESTERN, lambda: [(0, len(text), undone)])
+    spans = [(field.start, field.end) for field in suspects[:TRIAL_FIELDS]]
+    trial = [(a, b, decode(data[a:b], encoding)) for a, b in spans]
+    return _Proposal(sum(_gains(text, trial)), encoding, WESTERN, lambda: [(0, len(text), undone)])
 
 
 def _some_legacy_fields(
@@ -244,7 +277,9 @@ def _some_legacy_fields(
 ) -> _Proposal | None:
     def as_bytes(chosen: list[Field]) -> dict[Field, bytes]:
         pieces = ((field, text[field.start : field.end]) for field in chosen)
-        encoded = ((field, AS_WESTERN.to_bytes(piece)) for field, piece in pieces if LOST not in piece)
+        encoded = (
+            (field, AS_WESTERN.to_bytes(piece)) for field, piece in pieces if LOST not in piece
+        )
         return {field: data for field, data in encoded if data}
 
     sample = as_bytes([f for f in trial if f.suspect_pairs > 2 and not f.quoted][:TRIAL_FIELDS])
@@ -254,7 +289,9 @@ def _some_legacy_fields(
 
     def accepted(pieces: dict[Field, bytes], needed: float) -> list[Edit]:
         edits = [(field.start, field.end, decode(data, encoding)) for field, data in pieces.items()]
-        return [edit for edit, gain in zip(edits, _gains(text, edits), strict=True) if gain > needed]
+        return [
+            edit for edit, gain in zip(edits, _gains(text, edits), strict=True) if gain > needed
+        ]
 
     if not accepted(sample, LEGACY_FIELD):
         return None

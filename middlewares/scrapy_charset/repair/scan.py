@@ -54,7 +54,10 @@ class _Scanner:
 
 def pair_flags(units: NDArray[np.generic], following: NDArray[np.generic]) -> Table:
     scanner = _scanner()
-    first, second = scanner.symbol_of.take(units, mode="clip"), scanner.symbol_of.take(following, mode="clip")
+    first, second = (
+        scanner.symbol_of.take(units, mode="clip"),
+        scanner.symbol_of.take(following, mode="clip"),
+    )
     return scanner.flags.take(first * len(scanner.flags) + second)
 
 
@@ -78,7 +81,10 @@ def scan(text: str) -> Suspicion:
     if found & LEGACY:
         # Any long page has an odd pair here and there. A misread field has them close together.
         places = (flags & LEGACY).nonzero()[0]
-        if len(places) >= LEGACY_PAIRS and min(places[LEGACY_PAIRS - 1 :] - places[: 1 - LEGACY_PAIRS]) < LEGACY_REACH:
+        if (
+            len(places) >= LEGACY_PAIRS
+            and min(places[LEGACY_PAIRS - 1 :] - places[: 1 - LEGACY_PAIRS]) < LEGACY_REACH
+        ):
             return Suspicion.SOMEWHERE
     if found and np.count_nonzero(flags) >= LEGACY_SHARE * np.count_nonzero(units > 127):
         return Suspicion.WHOLE_PAGE
@@ -113,7 +119,9 @@ def _flag_utf8(flags: Table, bit: int, misreading: Misreading, model: TextModel)
     block = np.ix_(symbols[is_lead], symbols[is_tail])
     follows = model.pair_costs[block].astype(int)
     meant = (lead & 0x1F) << 6 | tail & 0x3F
-    meant_cost = model.symbol_costs[model.symbol_of[meant]].astype(int) + model.character_costs[meant]
+    meant_cost = (
+        model.symbol_costs[model.symbol_of[meant]].astype(int) + model.character_costs[meant]
+    )
     gain = model.symbol_costs[block[0]] + follows - meant_cost
     emoji = (lead == 0xF0) & np.isin(tail, (0x9D, 0x9F))
     longer = (follows > UNLIKELY_PAIR) & ((lead < 0xF0) | emoji) & (tail != _SOFT_HYPHEN)
@@ -130,7 +138,13 @@ def _cjk_roles(model: TextModel) -> NDArray[np.intp]:
     is_cjk = is_odd | np.isin(kinds, ("han", "HIRAGANA", "KATAKANA"))[model.symbol_of]
     tails = range(0x80, 0xC0)
 
-    def mark(role: int, encoding: str, firsts: Iterable[int], seconds: Iterable[int], common: bool = False) -> None:
+    def mark(
+        role: int,
+        encoding: str,
+        firsts: Iterable[int],
+        seconds: Iterable[int],
+        common: bool = False,
+    ) -> None:
         pairs = b" ".join(map(bytes, product(firsts, seconds)))
         codes = code_units(decode(pairs, encoding))
         roles[codes[(is_cjk if common else is_odd)[codes]]] |= role << _ROLE_SHIFT[encoding]
@@ -147,7 +161,8 @@ def _cjk_roles(model: TextModel) -> NDArray[np.intp]:
 def _flag_utf8_as_cjk(flags: Table, bit: int, shift: int, model: TextModel) -> None:
     mixes = np.arange(len(flags) - len(model.kinds))
     opens, goes_on, whole = (
-        len(model.kinds) + mixes[(mixes >> shift & role) != 0] for role in (_OPENS, _GOES_ON, _WHOLE)
+        len(model.kinds) + mixes[(mixes >> shift & role) != 0]
+        for role in (_OPENS, _GOES_ON, _WHOLE)
     )
     flags[np.ix_(opens, goes_on)] |= bit
     flags[np.ix_(model.symbol_of[ord("a") : ord("z") + 1], np.concatenate((opens, whole)))] |= bit
@@ -159,13 +174,18 @@ def _flag_legacy(flags: Table, model: TextModel) -> None:
 
     def costs_in(encoding: str) -> NDArray[np.intp]:
         symbols = model.symbol_of[code_units(decode(data, encoding))]
-        return model.symbol_costs[symbols, None].astype(int) + model.pair_costs[np.ix_(symbols, symbols)]
+        return (
+            model.symbol_costs[symbols, None].astype(int)
+            + model.pair_costs[np.ix_(symbols, symbols)]
+        )
 
     values = np.frombuffer(data, np.uint8)
     seen = model.symbol_of[code_units(decode(data, WESTERN))]
     block = np.ix_(seen, seen)
     high, letter = values > 127, values >= 0xC0
-    suspect = (model.pair_costs[block] > UNLIKELY_PAIR) & (np.outer(high, letter) | np.outer(letter, high))
+    suspect = (model.pair_costs[block] > UNLIKELY_PAIR) & (
+        np.outer(high, letter) | np.outer(letter, high)
+    )
     gain = costs_in(WESTERN) - np.min([costs_in(encoding) for encoding in LATIN_ENCODINGS], axis=0)
     flags[block] |= (suspect | (gain > LATIN_GAIN)) * np.uint16(LEGACY)
     flags[block] |= (gain > SLIGHT_LATIN_GAIN) * np.uint16(PERHAPS_LEGACY)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-from scrapy_charset.decoding import LOST, UTF8, decode
+from scrapy_charset.decoding import LOST, NON_LATIN, UTF8, decode
 from scrapy_charset.evidence.document import DELIMITERS, blocks
 from scrapy_charset.evidence.text_model import costs_of
 from scrapy_charset.provenance import Step
@@ -20,16 +20,19 @@ LONGEST_REALIGNED_WORD = 600
 MOST_REALIGNMENTS = 200
 
 _WORD = re.compile(b"([^%s]+)" % re.escape(DELIMITERS))
+_TYPOGRAPHY = "‘’“”„–—…•"  # at home anywhere in a sentence
+_NOT_A_CHARACTER = re.compile(f"[\x80-\x9f{LOST}]")
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
 
 
 def plausible(characters: list[tuple[str, str, str]]) -> list[bool]:
     """For each (before, recovered, after): whether the recovered text belongs there."""
     costs = costs_of([text for b, r, a in characters for text in (b + r + a, b + a)])
+    added = [costs[i] - costs[i + 1] for i in range(0, len(costs), 2)]
     return [
-        costs[2 * i] - costs[2 * i + 1] <= PLAUSIBLE_STRAY + PLAUSIBLE_STRAY / 2 * (len(found) - 1)
-        and not any(c == LOST or "\x80" <= c < "\xa0" for c in found)
-        for i, (_, found, _) in enumerate(characters)
+        not _NOT_A_CHARACTER.search(found)
+        and (not found.strip(_TYPOGRAPHY) or bits <= PLAUSIBLE_STRAY * (len(found) + 1) / 2)
+        for (_, found, _), bits in zip(characters, added, strict=True)
     ]
 
 
@@ -42,12 +45,14 @@ def salvage(data: bytes, encoding: str, leads: Set[int], log: RepairLog) -> str:
         for i, piece in enumerate(pieces)
     ]
     recovered = 0
-    for i, (piece, reading, fits) in enumerate(zip(pieces, readings, plausible(readings), strict=True)):
+    for i, (piece, reading, fits) in enumerate(
+        zip(pieces, readings, plausible(readings), strict=True)
+    ):
         if fits and not is_cut(piece, leads) and not _lost_its_lead(piece, reading):
             parts[2 * i + 1] = reading[1]
             recovered += 1
         else:
-            parts[2 * i + 1] = decode(piece, UTF8) if piece.strip(_CONTINUATIONS) else LOST
+            parts[2 * i + 1] = decode(piece, UTF8)
     text = "".join(parts)
     if recovered:
         log.note(Step.STRAY_BYTES, encoding, UTF8, recovered, decode(data, UTF8), text)
@@ -57,7 +62,7 @@ def salvage(data: bytes, encoding: str, leads: Set[int], log: RepairLog) -> str:
 def _lost_its_lead(piece: bytes, reading: tuple[str, str, str]) -> bool:
     """Continuation bytes inside a non-Latin word are what is left of one of its letters."""
     before, _, after = reading
-    inside_word = min(before, after) >= "\u0370" and before.isalpha() and after.isalpha()
+    inside_word = min(before, after) >= NON_LATIN and before.isalpha() and after.isalpha()
     return inside_word and not piece.strip(_CONTINUATIONS)
 
 
@@ -77,8 +82,14 @@ def _realign_block(block: bytes, encoding: str, log: RepairLog) -> str:
     readings = [part.decode() if part.isascii() else decode(part, encoding) for part in parts]
     for index, (word, reading) in enumerate(zip(parts, readings, strict=True)):
         if LOST in reading and 2 < len(word) <= LONGEST_REALIGNED_WORD:
-            splits = [(decode(word[:i], encoding), word[i + 1 :]) for i in range(len(word)) if word[i] > 127]
-            options = [head + LOST + decode(tail, encoding) for head, tail in splits if LOST not in head]
+            splits = [
+                (decode(word[:i], encoding), word[i + 1 :])
+                for i in range(len(word))
+                if word[i] > 127
+            ]
+            options = [
+                head + LOST + decode(tail, encoding) for head, tail in splits if LOST not in head
+            ]
             as_is, *costs = costs_of([f" {option} " for option in (reading, *options)])
             if costs and as_is - min(costs) > REALIGNMENT_GAIN:
                 readings[index] = options[costs.index(min(costs))]

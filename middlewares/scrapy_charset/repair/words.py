@@ -21,6 +21,8 @@ UNFINISHED_CHARACTER = re.compile(
 ESCAPED_BYTES = re.compile("([\udc80-\udcff]+)")
 
 _IS_DELIMITER = bytes(byte in DELIMITERS for byte in range(256))
+# Quotes and dashes are on any page: one without its last byte, or without its first.
+_PART_OF_PUNCTUATION = re.compile(rb"\xe2\x80|\x80[\x93\x94\x98-\x9e\xa2\xa6]")
 _NOT_LEADS = bytes(range(0xC2))
 _CJK_LEADS = frozenset(range(0xE3, 0xEE))
 _DECODED_BEYOND_ASCII = re.compile("[^\x00-\x7f\udc80-\udcff]")
@@ -50,7 +52,9 @@ class Words:
         return decode(b"\0".join([self.raw[i] for i in indices]), encoding).split("\0")
 
     def valid_text(self) -> str:
-        return "".join([word for word, valid in zip(self.as_utf8, self.is_valid, strict=True) if valid])
+        return "".join(
+            [word for word, valid in zip(self.as_utf8, self.is_valid, strict=True) if valid]
+        )
 
 
 def unescaped(text: str) -> bytes:
@@ -65,9 +69,10 @@ def familiar_leads(utf8_text: str) -> frozenset[int]:
 
 
 def is_cut(piece: bytes, leads: Set[int]) -> bool:
-    """Whether undecodable bytes are the start of a character like the page's others."""
-    known = piece[0] in leads or piece == b"\xe2\x80"  # quotes and dashes are on any page
-    return known and UNFINISHED_CHARACTER.fullmatch(piece) is not None
+    """Whether undecodable bytes are what is left of a character like the page's others."""
+    if _PART_OF_PUNCTUATION.fullmatch(piece):
+        return True
+    return piece[0] in leads and UNFINISHED_CHARACTER.fullmatch(piece) is not None
 
 
 def is_foreign(word: str, leads: Set[int], repertoire: Set[str]) -> bool:
@@ -75,7 +80,9 @@ def is_foreign(word: str, leads: Set[int], repertoire: Set[str]) -> bool:
     decoded = _DECODED_BEYOND_ASCII.findall(word)
     pieces = ESCAPED_BYTES.findall(word)
     if not decoded:
-        return not (len(pieces) == 1 and word[:-1].endswith(pieces[0]) and is_cut(unescaped(pieces[0]), leads))
+        # A lone byte inside a word is a legacy letter; text is cut at the end of one.
+        may_be_cut = len(pieces) == 1 and (len(pieces[0]) > 1 or word[:-1].endswith(pieces[0]))
+        return not (may_be_cut and is_cut(unescaped(pieces[0]), leads))
     if len(decoded) > sum(map(len, pieces)) or LOST in decoded:
         return False
     if len(pieces) == 1 and is_cut(unescaped(pieces[0]), leads):

@@ -1,0 +1,1 @@
+"""A site on loopback whose labels lie in known ways."""

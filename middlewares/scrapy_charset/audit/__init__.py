@@ -1,0 +1,1 @@
+"""Which sites lie, how, and how often: recording, stores and reports."""

@@ -1,0 +1,59 @@
+"""What is kept of a page: its URL without secrets, and a sample as each side reads it."""
+
+import json
+import re
+from urllib.parse import urlsplit
+
+from w3lib.encoding import html_to_unicode
+
+from scrapy_charset.repair.log import first_difference
+from scrapy_charset.resolution import Resolution
+
+SAMPLE_LENGTH = 80
+LONGEST_URL = 300
+SEARCHED_BYTES = 256 * 1024
+
+# Text between tags, because attributes hold other pages' URLs with their query values.
+_TEXT_BEYOND_ASCII = re.compile(r">\s*+([\x00-;=?-\x7f]{0,200}+[^\x00-\x7f][^<]{0,200})")
+_QUERY_VALUE = re.compile(r"(?<=[?&;])([\w.\[\]-]+=)[^\s&\"'<>]*")
+
+
+def example_of(url: str, body: bytes, resolution: Resolution) -> str:
+    provenance = resolution.provenance
+    ours = stock = resolution.text[:SEARCHED_BYTES]
+    if provenance.browser_garbles is not False:
+        label = provenance.browser_encoding and f"charset={provenance.browser_encoding}"
+        stock = html_to_unicode(label, body[:SEARCHED_BYTES], url=url)[1]
+    samples = (_QUERY_VALUE.sub(r"\1", s)[:SAMPLE_LENGTH] for s in _samples(stock, ours))
+    return json.dumps(
+        dict(zip(("url", "scrapy", "resolved"), (safe_url(url), *samples), strict=True))
+    )
+
+
+def _samples(stock: str, ours: str) -> tuple[str, str]:
+    nodes = zip(_TEXT_BEYOND_ASCII.finditer(stock), _TEXT_BEYOND_ASCII.finditer(ours), strict=False)
+    is_same = stock == ours
+    for theirs, mine in nodes:
+        if is_same:
+            return mine[1].strip(), mine[1].strip()
+        if theirs[1] != mine[1]:
+            return first_difference(theirs[1], mine[1], SAMPLE_LENGTH, lead=24)
+    return ("", "") if is_same else first_difference(stock, ours, SAMPLE_LENGTH)
+
+
+def safe_url(url: str) -> str:
+    """Without credentials, path parameters, query values or the fragment.
+
+    >>> safe_url("https://ann:pw@example.com/a;sid=1?q=secret&token#top")
+    'https://example.com/a?q='
+    """
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    if not parts.netloc and parts.scheme != "file":
+        return f"{parts.scheme}:"  # the rest of a data: URL is the page itself
+    path = re.sub(r";[^/]*", "", parts.path)
+    names = "&".join(re.findall(r"(?:^|[&;])([^&;=]*=)", parts.query))
+    address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
+    return (f"{address}?{names}" if names else address)[:LONGEST_URL]

@@ -1,0 +1,89 @@
+"""What an audit store holds, whatever its kind. docs/audit.md describes the formats."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+FORMAT_VERSION = 1
+# For each host in each run. Past this, new patterns lose their labels and keep their counts.
+MOST_PATTERNS = 32
+MOST_EXAMPLES = 3
+OTHER_LABELS = "(other)"
+ASCII = "ASCII"
+
+
+class StoreError(Exception):
+    """The store is not one that this version can use."""
+
+
+class StoreUnavailable(StoreError):
+    """The store cannot be reached or written now, and may be later."""
+
+
+class Outcome(StrEnum):
+    """What stock Scrapy makes of a page."""
+
+    RIGHT = "right"
+    GUESSED = "guessed"
+    GARBLED = "garbled"
+
+
+class Pattern(NamedTuple):
+    """One way in which pages are served. An absent label is "", and `findings` is space-separated."""
+
+    header: str
+    meta: str
+    encoding: str
+    findings: str
+    status: str
+    stock: str
+
+    def without_labels(self) -> "Pattern":
+        return self._replace(header=self.header and OTHER_LABELS, meta=self.meta and OTHER_LABELS)
+
+
+@dataclass(slots=True)
+class Tally:
+    """Each example is one line of JSON, with the keys url, scrapy and resolved."""
+
+    responses: int = 0
+    examples: list[str] = field(default_factory=list)
+
+
+class Batch(NamedTuple):
+    """A writer numbers its batches upwards, so that a store can tell one that is sent again."""
+
+    run: str
+    started: str
+    writer: str
+    number: int
+    tallies: dict[tuple[str, Pattern], Tally]
+
+
+# run, host, the fields of a Pattern, responses, and the examples as lines.
+Row = tuple[str, str, str, str, str, str, str, str, int, str]
+
+
+class Store(Protocol):
+    # What to call it in messages, and what tells two spellings of one store apart from two stores.
+    name: str
+    identity: str
+
+    def check(self) -> None:
+        """Raise StoreError if something that is not ours is in the way. Never waits on a network."""
+
+    def write(self, batch: Batch) -> None: ...
+
+    def runs(self) -> dict[str, str]:
+        """Each run's name, and when it started."""
+
+    def rows(self) -> Iterable[Row]: ...
+
+
+def check_version(name: str, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"{name} has format version {version}, and this release reads up to {FORMAT_VERSION}; "
+            "upgrade scrapy-charset"
+        )

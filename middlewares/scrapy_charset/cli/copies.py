@@ -1,0 +1,48 @@
+"""UTF-8 copies of documents."""
+
+from collections.abc import Iterable
+from pathlib import Path, PurePath
+
+from scrapy_charset.cli.outcome import UsageError
+from scrapy_charset.evidence.markup import find_labels
+
+
+def checked_folder(name: str, inputs: Iterable[str]) -> Path:
+    folder = Path(name).resolve()
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"--out {name} is not a folder")
+    for given in inputs:
+        path = Path(given).resolve()
+        if folder.is_relative_to(path) or path.is_relative_to(folder):
+            raise UsageError(
+                f"--out {name} overlaps the input {given}; choose a folder apart from it"
+            )
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def write_copy(folder: Path, relative: PurePath, text: str, media_type: str) -> None:
+    """Never replaces a file, and never follows a link out of the folder."""
+    target = folder / relative
+    if not target.parent.resolve().is_relative_to(folder):
+        raise OSError(f"{target} would lead out of the output folder")
+    data = with_utf8_declared(text.encode(errors="replace"), media_type)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        file = target.open("xb")
+    except FileExistsError:
+        raise OSError(f"{target} exists, and was left as it is") from None
+    try:
+        with file:
+            file.write(data)
+    except OSError:
+        target.unlink()  # half a copy would pass for a whole one
+        raise
+
+
+def with_utf8_declared(data: bytes, media_type: str) -> bytes:
+    labels = find_labels(data, media_type, len(data), nearby=len(data))
+    for label in sorted(labels, key=lambda label: -label.start):
+        if label.raw.lower() != "utf-8":
+            data = data[: label.start] + b"utf-8" + data[label.start + len(label.raw) :]
+    return data

@@ -1,0 +1,160 @@
+"""Arguments, and the exit statuses. docs/commands.md describes them."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from scrapy_charset.audit.records import StoreError
+from scrapy_charset.cli.outcome import Exit, UsageError
+from scrapy_charset.inert import printable
+from scrapy_charset.options import OptionError
+from scrapy_charset.provenance import Finding
+
+FAILURES = (*map(str, Finding), "garbled", "repaired", "lost")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Output that is piped on is data, and is UTF-8 whatever the locale.
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
+    if options.command != "crawl":  # Scrapy sets up its own logging
+        logging.basicConfig(format="scrapy-charset: %(message)s")
+    try:
+        # Each command imports its own libraries, so that probe starts without Scrapy.
+        status = int(import_module(f"scrapy_charset.cli.{options.command}").run(options))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.BROKEN_PIPE
+    except (UsageError, StoreError, OptionError, OSError) as error:
+        print(f"scrapy-charset: error: {printable(str(error))}", file=sys.stderr)
+        return Exit.USAGE
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    return status
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _seconds(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds")
+    return float(text)
+
+
+def _failures(text: str) -> list[str]:
+    names = text.lower().split(",")
+    if not set(names) <= set(FAILURES):
+        raise argparse.ArgumentTypeError(f"{text!r}: choose from {', '.join(FAILURES)}")
+    return names
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="scrapy-charset",
+        description="Find the true charset of pages and files, and audit sites.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}."
+        )
+
+    crawl = command("crawl", "audit sites, with no Scrapy project")
+    crawl.add_argument("urls", nargs="+", metavar="URL")
+    crawl.add_argument(
+        "-o",
+        "--output",
+        metavar="ITEMS",
+        help="write each page's URL, title, text and provenance to a new .jsonl, .json or .csv file",
+    )
+    crawl.add_argument(
+        "--max-pages",
+        type=_positive,
+        default=500,
+        metavar="N",
+        help="stop after N pages in all (default: 500)",
+    )
+    crawl.add_argument(
+        "--delay",
+        type=_seconds,
+        default=0.25,
+        metavar="SECONDS",
+        help="wait between requests to one site (default: 0.25)",
+    )
+
+    report = command("report", "rank the domains in audit stores")
+    report.add_argument("stores", nargs="+", metavar="STORE", help="a file, or a redis:// URL")
+    report.add_argument(
+        "--format",
+        choices=("table", "json", "csv", "html"),
+        help="default: by the name of --output, else table",
+    )
+    report.add_argument("-o", "--output", metavar="FILE", help="write to a new file")
+    report.add_argument("--force", action="store_true", help="let --output replace a file")
+    report.add_argument(
+        "--domain", metavar="D", help="only this domain or host, with every pattern and its samples"
+    )
+    report.add_argument(
+        "--limit", type=_positive, default=20, metavar="N", help="rows in the table (default: 20)"
+    )
+    report.add_argument(
+        "--fail-on",
+        type=_failures,
+        action="extend",
+        default=[],
+        metavar="FINDING",
+        help="exit with 1 if any page has this finding, or is garbled, repaired or lost; may be repeated",
+    )
+    runs = report.add_mutually_exclusive_group()
+    runs.add_argument("--run", action="append", default=[], help="only this run; may be repeated")
+    runs.add_argument(
+        "--compare",
+        nargs="*",
+        metavar="RUN",
+        help="show what began or stopped between two runs (default: the latest two)",
+    )
+    runs.add_argument("--list-runs", action="store_true", help="list the runs, oldest first")
+    report.add_argument(
+        "--aliases",
+        action="store_true",
+        help="print the unmended labels as a CHARSET_ALIASES block",
+    )
+
+    probe = command("probe", "judge files, folders, URLs and web archives")
+    probe.add_argument("inputs", nargs="+", metavar="PATH_OR_URL", help="or - for standard input")
+    probe.add_argument("--format", choices=("table", "jsonl", "csv"), default="table")
+    probe.add_argument(
+        "--explain", action="store_true", help="show the evidence and the runners-up"
+    )
+    probe.add_argument("--out", metavar="DIR", help="write UTF-8 copies under this folder")
+    probe.add_argument("--encoding", help="force this encoding")
+    probe.add_argument(
+        "--jobs",
+        type=_positive,
+        metavar="N",
+        help="processes for large batches (default: one for each core)",
+    )
+
+    for recording in (crawl, probe):
+        recording.add_argument(
+            "--audit", metavar="STORE", help="record in this file or redis:// URL"
+        )
+        recording.add_argument("--run", help="the name of this run in the store")
+        recording.add_argument(
+            "--no-repair", action="store_true", help="decode, and repair nothing"
+        )
+    return parser

@@ -1,0 +1,75 @@
+"""scrapy-charset probe"""
+
+import os.path
+import sys
+from argparse import Namespace
+from collections import Counter
+from itertools import chain
+
+from scrapy_charset.audit.recorder import Recorder
+from scrapy_charset.cli.copies import checked_folder
+from scrapy_charset.cli.judging import Task, judge_all
+from scrapy_charset.cli.listing import start_listing
+from scrapy_charset.cli.outcome import Exit, UsageError
+from scrapy_charset.cli.progress import Progress
+from scrapy_charset.cli.sources import Problem, is_url, sources_in
+from scrapy_charset.explanation import counted
+from scrapy_charset.inert import printable
+from scrapy_charset.options import Options
+from scrapy_charset.provenance import Status
+
+# The closing line names this many lost documents; the listing has them all.
+NAMED_LOSSES = 50
+
+
+def run(arguments: Namespace) -> Exit:
+    options = Options(repair=not arguments.no_repair, encoding=arguments.encoding)
+    paths = [name for name in arguments.inputs if name != "-" and not is_url(name)]
+    if len(paths) == len(arguments.inputs) and not any(map(os.path.lexists, paths)):
+        raise UsageError(f"no such file or folder: {', '.join(paths)}")
+    out = checked_folder(arguments.out, paths) if arguments.out else None
+    recorder = Recorder(arguments.audit, arguments.run) if arguments.audit else None
+    sources = chain.from_iterable(map(sources_in, arguments.inputs))
+    show = start_listing(arguments.format, arguments.explain)
+    shares_terminal = sys.stdout.isatty()
+    progress = Progress()
+    statuses: Counter[Status] = Counter()
+    losses: list[str] = []
+    problems = 0
+    try:
+        for result in judge_all(sources, Task(options, out, bool(recorder)), arguments.jobs):
+            if isinstance(result, Problem):
+                problems += 1
+                progress.clear()
+                print(printable(f"scrapy-charset: {result.name}: {result.reason}"), file=sys.stderr)
+                continue
+            if shares_terminal:
+                progress.clear()
+            show(result)
+            statuses[result.provenance.status] += 1
+            if result.provenance.status is Status.LOST and len(losses) < NAMED_LOSSES:
+                losses.append(result.name)
+            if recorder and result.audit:
+                recorder.record_example(*result.audit)
+            progress.show(f"Judged {counted(statuses.total(), 'document')}")
+    finally:
+        progress.clear()
+        if recorder and recorder.close():
+            problems += 1
+    # Only the table is for people; the other formats stay pure.
+    print(
+        _closing_line(statuses, losses, problems),
+        file=sys.stdout if arguments.format == "table" else sys.stderr,
+    )
+    return Exit.INCOMPLETE if problems else Exit.FOUND if losses else Exit.OK
+
+
+def _closing_line(statuses: Counter[Status], losses: list[str], problems: int) -> str:
+    shown = [status for status in Status if statuses[status] or status is not Status.BINARY]
+    line = f"{counted(statuses.total(), 'document')}: {', '.join(f'{statuses[s]:,} {s}' for s in shown)}."
+    if problems:
+        line += f" {counted(problems, 'error')}, reported above."
+    if losses:
+        more = statuses[Status.LOST] - len(losses)
+        line += f" Obtain again: {', '.join(losses)}" + (f" and {more:,} more" if more else "")
+    return printable(line)

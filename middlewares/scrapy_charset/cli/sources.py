@@ -1,0 +1,145 @@
+"""The documents in files, folders, URLs and standard input."""
+
+import mimetypes
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from io import BufferedReader
+from pathlib import Path, PurePath
+from typing import IO, cast
+from urllib.parse import unquote, urlsplit
+
+# A document is held in memory several times over while it is judged.
+LARGEST_DOCUMENT = 256 * 1024 * 1024
+TOO_LARGE = f"larger than the limit of {LARGEST_DOCUMENT >> 20} MiB"
+LONGEST_NAME = 80
+
+_ARCHIVE_STARTS = (b"WARC/1.", b"WARC/0.", b"filedesc://")
+_ARCHIVE_NAMES = (".warc", ".warc.gz", ".arc.gz")
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """One document. A `file` is read by whichever process judges it; otherwise `body` is set."""
+
+    name: str
+    copy_path: PurePath
+    size: int
+    file: Path | None = None
+    body: bytes = b""
+    content_type: tuple[str, ...] = ()
+    url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    name: str
+    reason: str
+
+    @classmethod
+    def of(cls, name: str, error: Exception) -> "Problem":
+        return cls(name, getattr(error, "strerror", None) or str(error) or type(error).__name__)
+
+
+def is_url(argument: str) -> bool:
+    return argument.lower().startswith(("http://", "https://"))
+
+
+def sources_in(argument: str) -> Iterator[Source | Problem]:
+    if argument == "-":
+        yield from _from_stream("-", PurePath("stdin"), cast(BufferedReader, sys.stdin.buffer))
+    elif is_url(argument):
+        yield _fetch(argument)
+    elif Path(argument).is_dir():
+        yield from _from_folder(Path(argument))
+    else:
+        yield from _from_file(Path(argument), PurePath(Path(argument).name), is_named=True)
+
+
+def _from_folder(root: Path) -> Iterator[Source | Problem]:
+    unreadable: list[OSError] = []
+    for folder, folders, names in os.walk(root, onerror=unreadable.append):
+        folders.sort()
+        relative = Path(folder).relative_to(root)
+        for name in sorted(names):
+            yield from _from_file(Path(folder, name), relative / name, is_named=False)
+    yield from (Problem.of(str(error.filename), error) for error in unreadable)
+
+
+def _from_file(path: Path, relative: PurePath, is_named: bool) -> Iterator[Source | Problem]:
+    name = str(path)
+    try:
+        status = path.stat()
+        is_regular = stat.S_ISREG(status.st_mode)
+        if not (is_regular or is_named):  # a pipe that nobody writes to would wait for ever
+            yield Problem(name, "not a regular file")
+        elif not is_regular or name.lower().endswith((".arc", *_ARCHIVE_NAMES)):
+            with path.open("rb") as stream:
+                yield from _from_stream(name, relative, stream)
+        elif status.st_size > LARGEST_DOCUMENT:
+            yield Problem(name, TOO_LARGE)
+        else:
+            media_type = mimetypes.types_map.get(path.suffix.lower())
+            yield Source(
+                name,
+                relative,
+                status.st_size,
+                path,
+                content_type=(media_type,) if media_type else (),
+            )
+    except OSError as error:
+        yield Problem.of(name, error)
+
+
+def _from_stream(
+    name: str, relative: PurePath, stream: BufferedReader
+) -> Iterator[Source | Problem]:
+    start = stream.peek(16)
+    if start.startswith((*_ARCHIVE_STARTS, b"\x1f\x8b")) or name.lower().endswith(_ARCHIVE_NAMES):
+        from scrapy_charset.cli.archives import records_in  # warcio is slow to import
+
+        yield from records_in(name, relative, stream)
+    else:
+        yield read_source(name, relative, stream)
+
+
+def read_source(
+    name: str,
+    copy_path: PurePath,
+    stream: IO[bytes],
+    content_type: tuple[str, ...] = (),
+    url: str | None = None,
+) -> Source | Problem:
+    chunks, size = [], 0
+    while size <= LARGEST_DOCUMENT and (chunk := stream.read(1 << 20)):
+        chunks.append(chunk)
+        size += len(chunk)
+    if size > LARGEST_DOCUMENT:
+        return Problem(name, TOO_LARGE)
+    return Source(name, copy_path, size, None, b"".join(chunks), content_type, url)
+
+
+def _fetch(url: str) -> Source | Problem:
+    from scrapy_charset.cli.fetching import fetch  # as is urllib
+
+    return fetch(url)
+
+
+def copy_path_of(url: str, prefix: str = "") -> PurePath:
+    """A relative path for a URL, made only of names that are harmless on any system."""
+    try:
+        parts = urlsplit(url)
+        host, path = parts.hostname or "", parts.path
+    except ValueError:
+        host, path = "", ""
+    *folders, last = [host, *unquote(path or "/").split("/")]
+    return PurePath(
+        *map(_harmless, filter(None, folders[:8])), prefix + _harmless(last or "index.html")
+    )
+
+
+def _harmless(name: str) -> str:
+    kept = "".join(c if c.isalnum() or c in "-_." else "_" for c in name)
+    return kept.encode()[-LONGEST_NAME:].decode(errors="ignore").strip(".") or "_"

@@ -1,0 +1,1 @@
+"""The Scrapy side: the add-on, the middlewares and the pipelines."""
