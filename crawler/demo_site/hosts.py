@@ -15,12 +15,10 @@ def page(language: str, encoding: str, header: str | None = None, meta: str | No
 def _damaged() -> dict[str, Page]:
     utf8 = "text/html; charset=utf-8"
     french, polish, korean = NOTICES["fr"], NOTICES["pl"], NOTICES["ko"]
-    title = polish.title.encode()
+    opening, rest = polish.html().split("</p>", 1)
     return {
         "/double-encoded": Page(french.html().encode().decode("latin-1").encode(), utf8),
-        "/mixed": Page(
-            polish.html().encode().replace(title, encode(polish.title, "ISO-8859-2")), utf8
-        ),
+        "/mixed": Page(encode(opening, "ISO-8859-2") + f"</p>{rest}".encode(), utf8),
         "/cut": Page(
             korean.html().encode().replace("다</t".encode(), "다".encode()[:2] + b"</t"), utf8
         ),

@@ -47,7 +47,10 @@ def match_key(text: Any) -> Any:
         return [match_key(value) for value in text]
     if not isinstance(text, str):
         return text
-    return unicodedata.normalize("NFC", _without_invisibles(text)).strip()
+    # Normalising can reorder the marks around a joiner, so one pass may not be the last.
+    while (key := unicodedata.normalize("NFC", _without_invisibles(text)).strip()) != text:
+        text = key
+    return key
 
 
 def key_changes(text: str) -> dict[str, int]:

@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from scrapy_charset.decoding import BOM, UTF8, is_ascii_compatible, is_single_byte, is_wide
+from scrapy_charset.decoding import (
+    BOM,
+    LOST,
+    UTF8,
+    is_ascii_compatible,
+    is_shifted,
+    is_single_byte,
+    is_wide,
+)
 from scrapy_charset.evidence.declarations import (
     Declarations,
     gather,
@@ -24,11 +32,13 @@ from scrapy_charset.reconcile.findings import browser_misreads, credit, label_fi
 from scrapy_charset.reconcile.legacy import judge_legacy
 from scrapy_charset.reconcile.outsiders import challenge
 from scrapy_charset.reconcile.priors import testimony_of
-from scrapy_charset.reconcile.structural import judge_ascii, judge_valid_utf8, judge_wide
+from scrapy_charset.reconcile.structural import judge_ascii, judge_shifted, judge_valid_utf8
 from scrapy_charset.reconcile.verdict import Verdict
+from scrapy_charset.reconcile.wide import judge_wide
+from scrapy_charset.repair.controls import gives_controls
 from scrapy_charset.repair.log import RepairLog
 from scrapy_charset.repair.loss import measure_loss, unmask_losses
-from scrapy_charset.repair.mixed import holds_utf8_run, starts_as_utf8, untangle
+from scrapy_charset.repair.mixed import Decoded, holds_utf8_run, starts_as_utf8, untangle
 from scrapy_charset.repair.mojibake import undo_mojibake
 from scrapy_charset.repair.strays import realign
 
@@ -79,28 +89,24 @@ def resolve(
     declarations = gather(received, body, bom, header, options)
     document = Document(body, url)
     skipped = _why_no_repair(body, options)
-    log = RepairLog()
 
-    verdict, decoded = _judge(document, declarations, options, None if skipped else log)
-    if verdict is None:
+    outcome = _judge(document, declarations, options, may_repair=not skipped)
+    if outcome is None:
         return Resolution(
             "", Provenance(None, Source.DEFAULT, Status.BINARY, 1.0, declarations.header)
         )
-    if decoded is None:
-        decoded = document.text(verdict.encoding)
-    if not is_ascii_compatible(verdict.encoding):
-        declarations = with_metas_of_text(declarations, decoded, header, options)
-    declarations = with_confirmed_prescan(declarations, document, verdict.encoding)
-    text = (
-        decoded if skipped else _repair(document, decoded, verdict.encoding, header, options, log)
-    )
+    verdict, log = outcome.verdict, outcome.log or RepairLog()
+    encoding, source = verdict.encoding, Source.OVERRIDE
+    text = decoded = outcome.text or document.text(encoding)
+    if not skipped:
+        text = _repair(document, text, encoding, header, options, log)
     text = text.lstrip(BOM)
 
-    encoding, source = (
-        (options.encoding, Source.OVERRIDE)
-        if options.encoding
-        else credit(document, declarations, verdict, options)
-    )
+    if not is_ascii_compatible(encoding):
+        declarations = with_metas_of_text(declarations, text, header, options)
+    declarations = with_confirmed_prescan(declarations, document, encoding)
+    if not options.encoding:
+        encoding, source = credit(document, declarations, verdict, options)
     repairs = log.repairs
     loss = measure_loss(text, decoded, body, encoding)
     findings = label_findings(document, declarations, encoding, header.media_type)
@@ -144,39 +150,35 @@ def _why_no_repair(body: bytes, options: Options) -> str | None:
 
 
 def _judge(
-    document: Document, declarations: Declarations, options: Options, log: RepairLog | None
-) -> tuple[Verdict | None, str | None]:
-    """The verdict (None for a binary body), and the text if it took more than one decoder."""
+    document: Document, declarations: Declarations, options: Options, may_repair: bool
+) -> Decoded | None:
+    """Structure first, then statistics. None for a binary body."""
     if has_binary_signature(document.body):
-        return None, None
+        return None
     if options.encoding:
-        return Verdict(options.encoding, None), None
+        return Decoded(Verdict(options.encoding, None))
     testimony = testimony_of(declarations, options)
-    controls = count_controls(document.body)
-    if wide := judge_wide(document, controls, testimony, options):
-        return wide, None
-    if controls and not is_mostly_text(document.body):
-        return None, None
+    has_controls = count_controls(document.body) > 0
+    if verdict := judge_wide(document, has_controls, testimony, options):
+        return Decoded(verdict)
+    if has_controls and not is_mostly_text(document.body):
+        return None
+    if verdict := judge_shifted(document, testimony, options):
+        return Decoded(verdict)
     if document.is_ascii:
-        return judge_ascii(document, testimony, options), None
+        return Decoded(judge_ascii(testimony))
     if document.is_utf8:
-        return judge_valid_utf8(document, declarations, testimony, options), None
+        return Decoded(judge_valid_utf8(document, declarations, testimony, options))
+
     # Without repair only the verdict is wanted, and the excerpt is enough for that.
-    examined = document if log or document.excerpt is document.body else Document(document.excerpt)
-    verdict = None
+    examined = document if may_repair else Document(document.excerpt, document.url)
     if not starts_as_utf8(document, testimony):
         verdict = judge_legacy(document, declarations, testimony, options)
-    if (verdict is None or holds_utf8_run(examined, verdict.encoding)) and (
-        untangled := untangle(examined, declarations, testimony, options, log or RepairLog())
-    ):
-        return untangled.verdict, untangled.text if log else None
+    may_be_mixed = verdict is None or holds_utf8_run(examined, verdict.encoding)
+    if may_be_mixed and (mixed := untangle(examined, declarations, testimony, options)):
+        return mixed if may_repair else Decoded(mixed.verdict)
     verdict = verdict or judge_legacy(document, declarations, testimony, options)
-    verdict = challenge(document, verdict, testimony, options)
-    if log and not is_single_byte(verdict.encoding):
-        return verdict, realign(
-            document.body, document.text(verdict.encoding), verdict.encoding, log
-        )
-    return verdict, None
+    return Decoded(challenge(document, verdict, testimony, options))
 
 
 def _repair(
@@ -187,11 +189,21 @@ def _repair(
     options: Options,
     log: RepairLog,
 ) -> str:
-    # In a single-byte encoding, misread UTF-8 is UTF-8 again as bytes, and was found as such.
-    if text.isascii() or (is_single_byte(encoding) and not log.repairs):
+    if text.isascii():
+        return text
+    # In one legacy encoding, misread UTF-8 is UTF-8 again as bytes, and was found as such.
+    is_plain_legacy = encoding != UTF8 and not log.repairs and not is_wide(encoding)
+    if (
+        is_plain_legacy
+        and is_single_byte(encoding)
+        and not gives_controls(document.high.distinct, encoding)
+    ):
         return text
     is_markup = "html" in header.media_type or text[:256].lstrip().startswith("<")
-    if encoding == UTF8 or log.repairs or is_wide(encoding):
-        whole = document.is_utf8 and encoding == UTF8 and document.excerpt is document.body
-        text = undo_mojibake(text, document.condensed if whole else None, is_markup, options, log)
+    if is_plain_legacy and not is_single_byte(encoding) and not is_shifted(encoding):
+        if LOST not in text:
+            return unmask_losses(text, is_markup, log)
+        text = realign(document.body, text, encoding, log)
+    whole = document.is_utf8 and encoding == UTF8 and document.excerpt is document.body
+    text = undo_mojibake(text, document.condensed if whole else None, is_markup, options, log)
     return unmask_losses(text, is_markup, log)

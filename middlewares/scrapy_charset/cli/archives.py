@@ -49,7 +49,8 @@ def records_in(name: str, folder: PurePath, stream: BufferedReader) -> Iterator[
     reader = _Reader(stream)
     number = 0
     try:
-        for record in ArchiveIterator(reader, arc2warc=True):
+        records = ArchiveIterator(reader, arc2warc=True)
+        for record in records:
             source = _document(record, name, folder, number + 1)
             while record.raw_stream.read(1 << 20):
                 pass
@@ -58,6 +59,8 @@ def records_in(name: str, folder: PurePath, stream: BufferedReader) -> Iterator[
             number += 1
             if source:
                 yield source
+        if records.offset < reader.tell():  # warcio also stops quietly inside a record's headers
+            raise EOFError("a record ends early")
     except _DAMAGE as error:
         reader.failure = reader.failure or error
     if reader.failure:

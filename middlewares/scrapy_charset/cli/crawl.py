@@ -59,8 +59,12 @@ def run(arguments: Namespace) -> Exit:
             "CHARSET_REPAIR": not arguments.no_repair,
         }
         if output:
-            feed = {"format": _FEED_FORMATS[output.suffix.lower()], "encoding": "utf-8"}
-            settings["FEEDS"] = {str(output.resolve()).replace("%", "%%"): feed}
+            feed = {
+                "format": _FEED_FORMATS[output.suffix.lower()],
+                "encoding": "utf-8",
+                "mode": "append",
+            }
+            settings["FEEDS"] = {output.resolve().as_uri(): feed}
         process = AsyncCrawlerProcess(settings)
         crawler = process.create_crawler(SiteSpider)
         is_csv = bool(output and output.suffix.lower() == ".csv")

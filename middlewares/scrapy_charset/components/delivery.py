@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from functools import cache
 
+from frostwork.encoding import bom_encoding
 from lxml import etree
 from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 from scrapy.responsetypes import responsetypes
@@ -47,16 +48,13 @@ def deliver(
         return response if is_obeyed or not fits else _replace(response, cls, body, encoding, text)
     if fits and (provenance.repairs or _has_misleading_bom(body, provenance)):
         rewritten = encode_exactly(text, encoding)
-        body, fits, is_obeyed = rewritten or b"", rewritten is not None, False
+        body, is_obeyed = rewritten or b"", False
+        fits = rewritten is not None and not bom_encoding(body)
     if fits and not _bytes_would_mislead(response, cls, body, resolution, is_obeyed):
         return response if is_obeyed else _replace(response, cls, body, encoding, text)
     # Whatever reads the bytes alone believes a byte order mark before a stale declaration.
     is_stale = provenance.meta and provenance.meta.encoding != UTF8 and text.startswith("<")
-    mark = (
-        codecs.BOM_UTF8
-        if is_stale and not text.isascii() or is_stale and cls is XmlResponse
-        else b""
-    )
+    mark = codecs.BOM_UTF8 if is_stale else b""
     return _replace(response, cls, mark + text.encode(errors="replace"), UTF8, text)
 
 
@@ -69,7 +67,9 @@ def _replace(
             text.encode(codec)
         except UnicodeEncodeError:  # links with such characters would make follow() raise
             codec = "gb18030"
-    return response.replace(cls=cls, body=body, encoding=codec)
+    # Not response.replace(), which reads the old encoding and so runs Scrapy's slow detector.
+    kept = {name: getattr(response, name) for name in response.attributes if name != "encoding"}
+    return cls(**kept | {"body": body, "encoding": codec})
 
 
 def _response_class(response: Response, media_type: str, text: str) -> type[TextResponse]:

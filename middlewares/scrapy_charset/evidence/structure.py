@@ -27,7 +27,8 @@ _SIGNATURE = re.compile(
     re.DOTALL,
 )
 # https://mimesniff.spec.whatwg.org/#binary-data-byte, less ISO-2022-KR's shifts.
-_CONTROLS = bytes(set(range(0x20)) - set(b"\t\n\x0c\r\x1b\x0e\x0f"))
+CONTROLS = bytes(set(range(0x20)) - set(b"\t\n\x0c\r\x1b\x0e\x0f"))
+_PADDING = re.compile(rb"(?:\0\0\0\0){4,}(?:\0+\Z)?")
 _ESCAPE = re.compile(rb"\x1b(?:(\$\)C)|\$[@B]|\([IJ])")
 
 
@@ -43,16 +44,21 @@ def has_binary_signature(data: bytes) -> bool:
 
 def count_controls(data: bytes) -> int:
     head = data[:HEAD]
-    return len(head) - len(head.translate(None, _CONTROLS))
+    return len(head) - len(head.translate(None, CONTROLS))
+
+
+def unpadded_head(data: bytes) -> bytes:
+    """The first bytes without long runs of NULs, which go four at a time to keep UTF-32 in step."""
+    return _PADDING.sub(b"", data[:HEAD])
 
 
 def is_mostly_text(data: bytes) -> bool:
-    """Whether controls are rare, apart from NULs that pad text out."""
-    head = re.sub(rb"\x00{16,}", b"", data[:HEAD]).rstrip(b"\x00")
-    controls = count_controls(head)
-    if not head or (len(head) < len(data[:HEAD]) // 2 and controls):
-        return False
-    return controls < max(FEWEST_BINARY_CONTROLS, BINARY_CONTROL_SHARE * len(head))
+    head = unpadded_head(data)
+    if len(head) < len(data[:HEAD]):  # up to three NULs of each run are left
+        head = head.replace(b"\0", b"")
+        if count_controls(head) or not head:
+            return False
+    return count_controls(head) < max(FEWEST_BINARY_CONTROLS, BINARY_CONTROL_SHARE * len(head))
 
 
 def escaped_encoding(data: bytes) -> str | None:

@@ -12,7 +12,7 @@ from scrapy_charset.decoding import LOST, WESTERN, decode, is_single_byte
 from scrapy_charset.evidence import byte_model
 from scrapy_charset.evidence.byte_model import Bits
 from scrapy_charset.evidence.declarations import Declarations
-from scrapy_charset.evidence.document import Document
+from scrapy_charset.evidence.document import Document, HighBytes
 from scrapy_charset.evidence.hypotheses import hypotheses, is_modelled
 from scrapy_charset.evidence.second_detector import second_opinion
 from scrapy_charset.options import Options
@@ -28,6 +28,7 @@ from scrapy_charset.reconcile.verdict import Verdict, weigh
 
 # With no more high bytes than this, all of them are scored from the start.
 SMALL = 64
+FEW = 3
 # Readings further behind than this are not looked at again.
 CONTENTION = 30.0
 # A lead below these, after the quick look, makes a close call.
@@ -37,7 +38,11 @@ CLOSE_CALL_FOR_A_LABEL = 6.0
 # makes better text of it than noise would be, by this much.
 LABELLED_NOISE = 16.0
 # One or two odd bytes on an honest page are far more common than a page full of them.
-NOISE_PER_BYTE_VALUE = 4.0
+NOISE_PER_BYTE_VALUE = 3.0
+# So that two bytes never overrule a chosen label, nor one byte a default.
+MOST_AGAINST_A_LABEL_PER_BYTE = 5.0
+SHORTEST_TABLE = 5
+TABLE_SHARE = 0.75
 # Each undecodable sequence in the sample. Real pages do have a few, so it is not fatal.
 INVALID_SEQUENCE = 10.0
 # Counting them takes a whole decode, so a reading further behind than this is spared it.
@@ -82,14 +87,14 @@ def judge_legacy(
     priors = prior_costs(testimony, sparseness)
     is_small = len(high.positions) <= SMALL
     fit = byte_model.study(high) if is_small else byte_model.glance(high)
-    costs = _contenders(document, fit + priors, named, options)
+    costs = _contenders(document, fit, priors, named, options)
     if _is_close(costs, named):
         if not is_small:
             fit = byte_model.study(high)
         context = byte_model.context(high)
         fit[:-1] += np.minimum(LETTERS_SHARE * byte_model.score_letters(context), MOST_FROM_LETTERS)
         priors = priors + hint_costs(hinted_languages(document, declarations))
-        costs = _contenders(document, fit + priors, named, options)
+        costs = _contenders(document, fit, priors, named, options)
         if surroundings:
             for encoding in costs:
                 familiar = surroundings.letters & set(document.reading(encoding))
@@ -107,17 +112,19 @@ def _detection(encoding: str, language: str) -> Detection:
 
 
 def _contenders(
-    document: Document, totals: Bits, named: dict[str, float], options: Options
+    document: Document, fit: Bits, priors: Bits, named: dict[str, float], options: Options
 ) -> dict[str, float]:
     """The cost of each different reading that is near the best, under its likeliest name."""
     encodings, starts = _columns()
-    costs = np.minimum.reduceat(totals, starts)
-    noise = costs.item(-1) + min(NOISE_PER_BYTE_VALUE * len(document.high.distinct), LABELLED_NOISE)
+    costs = np.minimum.reduceat(fit + priors, starts)
     for encoding, weight in named.items():
-        if is_modelled(encoding):
-            index, as_noise = encodings.index(encoding), noise - weight
-            if costs.item(index) > as_noise and _decodes_to_characters(document, encoding):
-                costs[index] = as_noise
+        index = encodings.index(encoding) if is_modelled(encoding) else None
+        # A label that leads a page of any size needs no protection.
+        is_at_risk = index is not None and (
+            len(document.high.positions) <= FEW or index != costs[:-1].argmin()
+        )
+        if is_at_risk and _decodes_to_characters(document, encoding):
+            costs[index] = min(costs[index], _worst_fit_of_a_label(document.high, fit) - weight)
     contenders: dict[str, float] = {}
     best = math.inf
     for index in costs[:-1].argsort(kind="stable").tolist():
@@ -141,6 +148,23 @@ def _decodes_to_characters(document: Document, encoding: str) -> bool:
     if not is_single_byte(encoding):
         return LOST not in document.reading(encoding)
     return not any(c == LOST or c < "\xa0" for c in decode(document.high.distinct, encoding))
+
+
+def _worst_fit_of_a_label(high: HighBytes, fit: Bits) -> float:
+    """Honest pages hold things that the model has never seen, so a label's misfit is bounded."""
+    best = float(fit.min())
+    if _is_character_table(high):
+        return best
+    as_noise = fit.item(-1) + min(NOISE_PER_BYTE_VALUE * len(high.distinct), LABELLED_NOISE)
+    return min(as_noise, best + MOST_AGAINST_A_LABEL_PER_BYTE * len(high.positions))
+
+
+def _is_character_table(high: HighBytes) -> bool:
+    """Bytes that count upwards spell some alphabet in every encoding, and so prove nothing."""
+    if len(high.distinct) < SHORTEST_TABLE:
+        return False
+    letters = high.values[:64] & 0x1F  # capitals and small letters may alternate
+    return np.count_nonzero(letters[1:] - letters[:-1] <= 2) > TABLE_SHARE * (len(letters) - 1)
 
 
 def _is_close(costs: dict[str, float], named: dict[str, float]) -> bool:

@@ -1,11 +1,13 @@
 """Encodings that the byte model lacks, judged by how much their reading looks like text."""
 
-from scrapy_charset.decoding import UTF8, controls_as_punctuation, decode, is_ascii_compatible
+import re
+
+from scrapy_charset.decoding import UTF8, decode, is_ascii_compatible
 from scrapy_charset.evidence.byte_model import context
 from scrapy_charset.evidence.document import Document
 from scrapy_charset.evidence.hypotheses import is_modelled
+from scrapy_charset.evidence.likelihood import gains_of
 from scrapy_charset.evidence.second_detector import second_opinion
-from scrapy_charset.evidence.text_model import costs_of
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection
 from scrapy_charset.reconcile.priors import Testimony
@@ -15,7 +17,9 @@ from scrapy_charset.reconcile.verdict import Verdict, weigh
 UNNAMED_OUTSIDER = 40.0
 # Nobody writes an obscure label by default, so it is believed more than a common one.
 NAMED_OUTSIDER = 8.0
-SAMPLE = 4096
+SAMPLE = 1024
+
+_RUN = re.compile(rb".[\x80-\xff]++(?:[\x30-\x7f][\x80-\xff]++)*+.", re.DOTALL)
 
 
 def challenge(
@@ -48,11 +52,8 @@ def challenge(
 
 
 def reading_costs(document: Document, encodings: list[str]) -> dict[str, float]:
-    """What the non-ASCII part of a document costs as text, under each encoding."""
-    sample = document.excerpt
-    if len(sample) > SAMPLE:
-        sample = document.condensed[:SAMPLE]
-    readings = [f" {decode(sample, encoding)} " for encoding in encodings]
-    if encodings[0] == UTF8:  # repair will mend its controls, so they do not count against it
-        readings[0] = controls_as_punctuation(readings[0])
-    return dict(zip(encodings, costs_of(readings), strict=True))
+    """What the non-ASCII part of a document costs as text in each encoding, less in the first."""
+    sample = document.excerpt if len(document.excerpt) <= SAMPLE else document.condensed[:SAMPLE]
+    sample = b"".join(dict.fromkeys(_RUN.findall(b" %b " % sample)))  # repeats are no evidence
+    first, *others = (f" {decode(sample, encoding)} " for encoding in encodings)
+    return dict(zip(encodings, [0.0, *gains_of(others, [first] * len(others))], strict=True))

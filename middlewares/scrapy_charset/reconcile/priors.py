@@ -22,10 +22,10 @@ from scrapy_charset.provenance import Declaration
 from scrapy_charset_aliases import mend
 
 # A label that someone chose. More protects short honest pages; less catches short lies.
-CHOSEN_LABEL = 11.0
+CHOSEN_LABEL = 14.0
 # ISO-8859-1 and UTF-8 are what servers and templates say when nobody chose.
-DEFAULT_HEADER = 4.0
-DEFAULT_META = 5.0
+DEFAULT_HEADER = 5.0
+DEFAULT_META = 6.0
 # Editors add a byte order mark only when they write that encoding; it lies when files are joined.
 BOM = 24.0
 # Header and meta tag are often set by one hand, so a second label adds only part of its weight.
@@ -36,9 +36,9 @@ ALTERNATIVE_SHARE = 0.7
 LANGUAGE_OF_LABEL = 3.0
 # The lang attribute, a locale in a junk label, and a country's domain. Templates say "en" whatever
 # the language, so English gets less.
-LANGUAGE_HINT = 5.0
+LANGUAGE_HINT = 7.0
 ENGLISH_HINT = 1.5
-MOST_FROM_HINTS = 8.0
+MOST_FROM_HINTS = 10.0
 # Bits against non-Latin scripts for each halving of the share of high bytes below the usual.
 SPARSENESS = 2
 USUAL_SPACING = 64
@@ -81,9 +81,10 @@ def prior_costs(testimony: Testimony, sparseness: int) -> Bits:
 
     def cost(h: Hypothesis) -> float:
         bits = h.rarity + sparseness * is_non_latin(h.language)
+        bits -= LANGUAGE_OF_LABEL * (h.language in kindred - {"en", "de"})
         if h.encoding in named:  # an encoding that a label names is no longer rare
-            return bits - named[h.encoding] - (rarest[h.encoding] if h.encoding != WESTERN else 0)
-        return bits - LANGUAGE_OF_LABEL * (h.language in kindred - {"en", "de"})
+            bits -= named[h.encoding] + (rarest[h.encoding] if h.encoding != WESTERN else 0)
+        return bits
 
     return np.array([*map(cost, hypotheses()), 0.0])
 

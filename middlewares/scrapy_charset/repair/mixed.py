@@ -2,27 +2,26 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain, compress, islice
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
-from scrapy_charset.decoding import LOST, NON_LATIN, UTF8, WESTERN, decode, is_single_byte
+from scrapy_charset.decoding import LOST, UTF8, WESTERN, decode, is_single_byte
 from scrapy_charset.evidence.declarations import Declarations
-from scrapy_charset.evidence.document import BLOCK, Document, HighBytes, blocks
+from scrapy_charset.evidence.document import Document, HighBytes, blocks
+from scrapy_charset.evidence.likelihood import gains_of
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection, Step
-from scrapy_charset.reconcile.legacy import Surroundings, judge_legacy
-from scrapy_charset.reconcile.outsiders import challenge
 from scrapy_charset.reconcile.priors import Testimony
 from scrapy_charset.reconcile.verdict import MOST_CONFIDENCE, Verdict
-from scrapy_charset.repair.likelihood import gains_of
 from scrapy_charset.repair.log import EXAMPLE_LENGTH, RepairLog
 from scrapy_charset.repair.strays import salvage
+from scrapy_charset.repair.survey import Survey
 from scrapy_charset.repair.words import (
+    ESCAPED_BYTES,
+    LONGEST_BLOCK,
     UNFINISHED_CHARACTER,
     UTF8_CHARACTER,
     Words,
-    familiar_leads,
-    is_foreign,
 )
 
 # The bits that each change of encoding costs. Less finds smaller blocks; more spares the legacy
@@ -33,13 +32,11 @@ SWITCH_IN_CJK = 12.0
 CUT_IN_UTF8_PAGE = 16.0
 # Random legacy bytes decode as UTF-8 less than half the time.
 MOSTLY_UTF8 = 0.7
-# Most foreign bytes in a UTF-8 page were pasted from a Western Windows machine.
-PASTED_FROM_WINDOWS = 2.0
-# Enough foreign words to tell their encoding.
-FOREIGN_SAMPLE = 2000
-REPERTOIRE_SAMPLE = 4000
-# A stretch this long with no delimiter is not text with words in it.
-LONGEST_BLOCK = 2 * BLOCK
+# A page is in its labelled encoding, in which its site expects links and forms, unless the other
+# one has this many times the words.
+LABELLED_PART = 4
+# No more bad bytes than this are strays, each of which must be plausible, rather than a block.
+MOST_STRAYS = 3
 
 _UTF8_RUN = re.compile(rb"[\x00-\x7f](?:%b)++[\x00-\x7f]" % UTF8_CHARACTER)
 # One or two CJK characters are often two-byte UTF-8 by chance, but seldom inside a Latin word.
@@ -49,10 +46,12 @@ _UTF8_RUN_IN_CJK = re.compile(
 _MOSTLY_UTF8 = Verdict(UTF8, Detection(UTF8, "structure"), MOST_CONFIDENCE)
 
 
-@dataclass(frozen=True, slots=True)
-class Untangled:
+class Decoded(NamedTuple):
+    """A verdict, with the text and the steps if it took more than one decoder to get it."""
+
     verdict: Verdict
-    text: str
+    text: str | None = None
+    log: RepairLog | None = None
 
 
 def starts_as_utf8(document: Document, testimony: Testimony) -> bool:
@@ -95,135 +94,71 @@ def _has_utf8_run(high: HighBytes, legacy: str) -> bool:
 
 
 def untangle(
-    document: Document,
-    declarations: Declarations,
-    testimony: Testimony,
-    options: Options,
-    log: RepairLog,
-) -> Untangled | None:
+    document: Document, declarations: Declarations, testimony: Testimony, options: Options
+) -> Decoded | None:
     """Decode each word in its own encoding. None if, after all, no word is UTF-8."""
-    first = _words_of(next(blocks(document.body)))
+    first = Words(next(blocks(document.body)))
 
-    def all_words() -> Iterator[tuple[bytes, Words]]:
-        return chain([first], map(_words_of, islice(blocks(document.body), 1, None)))
+    def all_words() -> Iterator[Words]:
+        return chain([first], map(Words, islice(blocks(document.body), 1, None)))
 
-    survey = _Survey(all_words())
+    survey = Survey(all_words())
     legacy = survey.judge(document, declarations, testimony, options)
     named = dict(testimony)
-    lead = survey.utf8_words - survey.foreign_words
-    mostly_utf8 = lead > 0 or (lead == 0 and named.get(UTF8, 0) >= named.get(legacy.encoding, 0))
-    reader = _Reader(survey, legacy.encoding, mostly_utf8, log)
-    text = "".join([reader.read(block, words) for block, words in all_words()])
+    is_utf8_page = survey.utf8_words * (
+        LABELLED_PART if UTF8 in named else 1
+    ) >= survey.foreign_words * (LABELLED_PART if legacy.encoding in named else 1)
+    reader = _Reader(survey, legacy.encoding, UTF8 if is_utf8_page else legacy.encoding)
+    text = "".join(map(reader.read, all_words()))
     if not reader.found_utf8:
         return None
-    return Untangled(_MOSTLY_UTF8 if mostly_utf8 else legacy, text)
-
-
-def _words_of(block: bytes) -> tuple[bytes, Words]:
-    return block, Words(block if len(block) <= LONGEST_BLOCK else b"")
-
-
-class _Survey:
-    """A first pass: how much of the body is UTF-8, and a sample of what is not."""
-
-    def __init__(self, all_words: Iterator[tuple[bytes, Words]]) -> None:
-        self.utf8_words = self.foreign_words = 0
-        self.repertoire: set[str] = set()
-        self.leads: frozenset[int] = frozenset()
-        self._sample: list[bytes] = []
-        self._latest: tuple[Words | None, list[bool]] = None, []
-        for block, words in all_words:
-            valid = words.valid_text()
-            self.repertoire.update(valid[:REPERTOIRE_SAMPLE])
-            self.leads |= familiar_leads("".join(self.repertoire))
-            foreign = self.foreign_in(words)
-            self.foreign_words += sum(foreign)
-            self.utf8_words += len(foreign) - sum(foreign)
-            if not foreign and not block.isascii():  # too long to split into words
-                self.utf8_words += LOST not in decode(block[:64], UTF8)[:-1]
-            if len(self._sample) < FOREIGN_SAMPLE:
-                self._sample += compress(words.raw, foreign)
-
-    def foreign_in(self, words: Words) -> list[bool]:
-        if words is not self._latest[0]:
-            self._latest = words, self._sort(words)
-        return self._latest[1]
-
-    def _sort(self, words: Words) -> list[bool]:
-        # Most foreign words have no UTF-8 in them and no cut character at the end.
-        suspicious = self.leads | {0xE2}
-        return [
-            not valid
-            and (
-                (len(word) == len(raw) and suspicious.isdisjoint(raw[-3:]) and 0x80 not in raw)
-                or is_foreign(word, self.leads, self.repertoire)
-            )
-            for word, raw, valid in zip(words.as_utf8, words.raw, words.is_valid, strict=True)
-        ]
-
-    def judge(
-        self, document: Document, declarations: Declarations, testimony: Testimony, options: Options
-    ) -> Verdict:
-        if not self._sample:
-            named = (name for name, _ in testimony if is_single_byte(name))
-            return Verdict(next(named, WESTERN), None)
-        letters = {c for c in self.repertoire if c.isalpha() and not c.isascii()}
-        sample = Document(b"".join(self._sample), document.url)
-        if self.utf8_words >= self.foreign_words and WESTERN not in dict(testimony):
-            testimony = (*testimony, (WESTERN, PASTED_FROM_WINDOWS))
-        # The sample is dense, so the page around it must speak against an unrelated script.
-        spacing = (
-            0
-            if max(letters, default="") >= NON_LATIN
-            else len(document.body) // len(sample.high.positions)
-        )
-        verdict = judge_legacy(
-            sample, declarations, testimony, options, Surroundings(letters, spacing)
-        )
-        return challenge(sample, verdict, testimony, options)
+    return Decoded(_MOSTLY_UTF8 if is_utf8_page else legacy, text, reader.log)
 
 
 class _Reader:
-    """The second pass: decode each block."""
+    """The second pass: decode each block. `main` is the page's own encoding."""
 
-    def __init__(self, survey: _Survey, legacy: str, mostly_utf8: bool, log: RepairLog) -> None:
+    def __init__(self, survey: Survey, legacy: str, main: str) -> None:
         self.found_utf8 = False
-        self._survey, self._legacy, self._mostly_utf8, self._log = survey, legacy, mostly_utf8, log
+        self.log = RepairLog()
+        self._survey, self._legacy, self._main = survey, legacy, main
+        self._mostly_utf8 = survey.utf8_words >= survey.foreign_words
+        self._stray_encoding = legacy if is_single_byte(legacy) else WESTERN
         self._switch = SWITCH if is_single_byte(legacy) else SWITCH_IN_CJK
-        self._cut_allowance = CUT_IN_UTF8_PAGE if mostly_utf8 else 0.0
+        self._cut_allowance = CUT_IN_UTF8_PAGE if self._mostly_utf8 else 0.0
 
-    def read(self, block: bytes, words: Words) -> str:
-        main = UTF8 if self._mostly_utf8 else self._legacy
+    def read(self, words: Words) -> str:
         if not words.raw:
-            self.found_utf8 |= self._mostly_utf8
-            return decode(block, main)
+            self.found_utf8 |= self._main == UTF8
+            return decode(words.block, self._main)
         in_utf8 = self._choose(words)
         self.found_utf8 |= any(in_utf8)
-        pieces = []
         count = len(in_utf8)
         edges = [0, *(i for i in range(1, count) if in_utf8[i] != in_utf8[i - 1]), count]
-        for first, end in zip(edges, edges[1:], strict=False):
-            start = words.starts[first] + 1 if first else 1
-            data = words.padded[start : words.starts[end] + 1 if end < count else -1]
-            encoding = UTF8 if in_utf8[first] else self._legacy
-            text = decode(data, encoding)
-            is_stray = (
-                encoding != main
-                and main == UTF8
-                and end - first < 3
-                and (is_single_byte(encoding) or LOST in text)
-            )
-            if is_stray or (encoding == UTF8 and not all(words.is_valid[first:end])):
-                stray_encoding = self._legacy if is_single_byte(self._legacy) else WESTERN
-                leads = frozenset() if is_stray else self._survey.leads
-                text = salvage(data, stray_encoding, leads, self._log)
-            if encoding != main and not is_stray:
-                example = data[: words.ends[first] - start + EXAMPLE_LENGTH]
-                self._log.note(
-                    Step.MIXED, encoding, main, 1, decode(example, main), text[: len(example)]
-                )
-            pieces.append(text)
-        return "".join(pieces)
+        return "".join([self._read_stretch(words, a, b, in_utf8[a]) for a, b in pairwise(edges)])
+
+    def _read_stretch(self, words: Words, first: int, end: int, is_utf8: bool) -> str:
+        start = words.starts[first] + 1 if first else 1
+        data = words.padded[start : words.starts[end] + 1 if end < len(words.raw) else -1]
+        encoding = UTF8 if is_utf8 else self._legacy
+        text = decode(data, encoding)
+        if is_utf8 and not all(words.is_valid[first:end]):
+            text = salvage(data, self._stray_encoding, self._survey.leads, self.log)
+        if encoding == self._main:
+            return text
+        if (
+            not is_utf8
+            and end - first <= MOST_STRAYS
+            and (encoding == self._stray_encoding or LOST in text)
+        ):
+            bad_bytes = ESCAPED_BYTES.findall("".join(words.as_utf8[first:end]))
+            if sum(map(len, bad_bytes)) <= MOST_STRAYS:
+                return salvage(data, self._stray_encoding, frozenset(), self.log)
+        example = data[: words.ends[first] - start + EXAMPLE_LENGTH]
+        self.log.note(
+            Step.MIXED, encoding, self._main, 1, decode(example, self._main), text[: len(example)]
+        )
+        return text
 
     def _choose(self, words: Words) -> list[bool]:
         """Which words to read as UTF-8: the cheapest path, paying for each change (Viterbi)."""

@@ -70,7 +70,8 @@ def realign(body: bytes, text: str, encoding: str, log: RepairLog) -> str:
     """In a two-byte encoding, a bad byte puts every later character of its word out of step."""
     if not 0 < text.count(LOST) <= MOST_REALIGNMENTS:
         return text
-    return "".join(_realign_block(block, encoding, log) for block in blocks(body))
+    realigned = "".join(_realign_block(block, encoding, log) for block in blocks(body))
+    return realigned if log.repairs else text
 
 
 def _realign_block(block: bytes, encoding: str, log: RepairLog) -> str:

@@ -5,10 +5,13 @@ from collections.abc import Set
 
 import numpy as np
 
-from scrapy_charset.decoding import LOST, decode
-from scrapy_charset.evidence.document import DELIMITERS
+from scrapy_charset.decoding import decode
+from scrapy_charset.evidence.document import BLOCK, DELIMITERS
 
-# https://www.unicode.org/versions/latest/core-spec/chapter-3/#G27506
+# A stretch this long with no delimiter is not text with words in it.
+LONGEST_BLOCK = 2 * BLOCK
+
+# The Unicode Standard, table 3-7.
 UTF8_CHARACTER = (
     rb"[\xc2-\xdf][\x80-\xbf]"
     rb"|(?:\xe0[\xa0-\xbf]|[\xe1-\xec\xee\xef][\x80-\xbf]|\xed[\x80-\x9f])[\x80-\xbf]"
@@ -19,6 +22,9 @@ UNFINISHED_CHARACTER = re.compile(
 )
 # In text decoded with surrogateescape, the bytes that were not UTF-8.
 ESCAPED_BYTES = re.compile("([\udc80-\udcff]+)")
+
+# With this many good characters to each bad byte, a word is UTF-8 whatever they are.
+DAMAGED_WORD = 4
 
 _IS_DELIMITER = bytes(byte in DELIMITERS for byte in range(256))
 # Quotes and dashes are on any page: one without its last byte, or without its first.
@@ -32,7 +38,8 @@ class Words:
     """The words that hold a high byte. Each keeps the delimiter on either side, as context."""
 
     def __init__(self, block: bytes) -> None:
-        self.padded = b" %b " % block
+        self.block = block
+        self.padded = b" %b " % (block if len(block) <= LONGEST_BLOCK else b"")
         data = np.frombuffer(self.padded, np.uint8)
         delimiters = np.frombuffer(self.padded.translate(_IS_DELIMITER), bool).nonzero()[0]
         high = data > 127
@@ -75,7 +82,7 @@ def is_cut(piece: bytes, leads: Set[int]) -> bool:
     return piece[0] in leads and UNFINISHED_CHARACTER.fullmatch(piece) is not None
 
 
-def is_foreign(word: str, leads: Set[int], repertoire: Set[str]) -> bool:
+def is_foreign(word: str, leads: Set[int]) -> bool:
     """Whether a word that is not valid UTF-8 is in another encoding, rather than damaged."""
     decoded = _DECODED_BEYOND_ASCII.findall(word)
     pieces = ESCAPED_BYTES.findall(word)
@@ -83,8 +90,11 @@ def is_foreign(word: str, leads: Set[int], repertoire: Set[str]) -> bool:
         # A lone byte inside a word is a legacy letter; text is cut at the end of one.
         may_be_cut = len(pieces) == 1 and (len(pieces[0]) > 1 or word[:-1].endswith(pieces[0]))
         return not (may_be_cut and is_cut(unescaped(pieces[0]), leads))
-    if len(decoded) > sum(map(len, pieces)) or LOST in decoded:
-        return False
     if len(pieces) == 1 and is_cut(unescaped(pieces[0]), leads):
         return False
-    return len(pieces) > 2 or sum(map(len, pieces)) > 3 or not repertoire >= set(decoded)
+    bad_bytes = sum(map(len, pieces))
+    if len(decoded) > DAMAGED_WORD * bad_bytes:
+        return False
+    # What is valid by chance in a legacy word is unlike the page's other characters.
+    is_familiar = leads >= set("".join(decoded).encode().translate(None, _NOT_LEADS))
+    return not (is_familiar and bad_bytes <= max(len(decoded), 2))

@@ -1,0 +1,1 @@
+"""Accuracy, speed and cost beside the peers: `make bench`."""

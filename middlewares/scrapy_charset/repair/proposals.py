@@ -1,0 +1,61 @@
+"""What the ways of undoing a misreading share: the suspect fields, and the form of an answer."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from scrapy_charset.evidence.likelihood import gains_of
+from scrapy_charset.repair.fields import Edit, Field, suspect_fields
+
+# A misreading is first tried on the fields that look worst.
+TRIAL_FIELDS = 24
+# Quoted mojibake is left alone, unless the page as a whole was misread: that shows outside the
+# quotations too, or else runs longer than any example would.
+PAIRS_OUTSIDE_QUOTES = 6
+LONGEST_QUOTATION = 400
+
+_BINARY = re.compile(r"[\x00-\x08]")
+
+
+class Proposal(NamedTuple):
+    """One way to undo one layer. `gain` is the bits that it showed on trial."""
+
+    gain: float
+    encoding: str
+    misread_as: str
+    edits: Callable[[], list[Edit]]
+
+
+class Suspects:
+    """The flagged fields of a text, among `count` that hold anything beyond ASCII."""
+
+    def __init__(self, text: str, is_markup: bool) -> None:
+        self.text = text
+        fields, self.count = suspect_fields(text, is_markup)
+        self._fields = [f for f in fields if not _BINARY.search(text, f.start, f.end)]
+        self.flags = 0
+        pairs = {False: 0, True: 0}
+        for field in self._fields:
+            self.flags |= field.flags
+            pairs[field.quoted] += field.suspect_pairs
+        self.may_be_whole_page = (
+            not any(field.quoted for field in self._fields)
+            or pairs[False] >= PAIRS_OUTSIDE_QUOTES
+            or pairs[True] > LONGEST_QUOTATION
+        )
+
+    def flagged(self, flag: int, quoted_too: bool = False) -> list[Field]:
+        return [f for f in self._fields if f.flags & flag and (quoted_too or not f.quoted)]
+
+    def gains(self, edits: list[Edit]) -> list[float]:
+        text = self.text
+        seen, meant = [], []
+        for start, end, replacement in edits:
+            before, after = text[start - 1] if start else " ", text[end : end + 1] or " "
+            seen.append(before + text[start:end] + after)
+            meant.append(before + replacement + after)
+        return gains_of(seen, meant)
+
+
+def worst(fields: list[Field]) -> list[Field]:
+    return sorted(fields, key=lambda field: -field.suspect_pairs)[:TRIAL_FIELDS]

@@ -1,0 +1,266 @@
+import re
+import sqlite3
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import pytest
+import redis
+
+from crawler.demo_site.hosts import demo_sites, page
+from crawler.demo_site.server import Page
+from scrapy_charset import resolve
+from scrapy_charset.audit import recorder as recorder_module
+from scrapy_charset.audit.recorder import Recorder, pattern_of
+from scrapy_charset.audit.records import MOST_EXAMPLES, MOST_PATTERNS, Batch, StoreError, Tally
+from scrapy_charset.audit.stores import open_store
+from tests.audit.stores import record
+from tests.crawling import command, fetch, report, scrapy_process
+
+WORKER = Path(__file__).with_name("fleet_spider.py")
+LYING = page("ru", "windows-1251", "iso-8859-1")
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def store(request, tmp_path):
+    return (
+        request.getfixturevalue("start_redis")()
+        if request.param == "redis"
+        else str(tmp_path / "new folder/audit?.db")
+    )
+
+
+def counts(found):
+    return {
+        d["domain"]: (d["responses"], d["garbled"], d["findings"], d["statuses"])
+        for d in found["domains"]
+    }
+
+
+def test_the_counts_match_a_site_with_known_lies(store):
+    with demo_sites() as sites:
+        urls = ",".join(site.url() for site in sites)
+        scrapy_process(
+            "runspider", WORKER, "-a", f"urls={urls}", settings={"CHARSET_AUDIT": store}
+        ).communicate(timeout=60)
+    found = report(store)
+    if len({site.address for site in sites}) > 1:
+        assert counts(found) == {
+            "127.0.0.1": (4, 0, {"undeclared": 1}, {"clean": 4}),
+            "127.0.0.2": (
+                4,
+                0,
+                {"label-mended": 2, "label-unknown": 1, "undeclared": 1},
+                {"clean": 4},
+            ),
+            "127.0.0.3": (4, 3, {"header-wrong": 3, "labels-conflict": 2}, {"clean": 4}),
+            "127.0.0.4": (
+                3,
+                2,
+                {"header-wrong": 1, "meta-wrong": 2, "labels-conflict": 1},
+                {"clean": 3},
+            ),
+            "127.0.0.5": (
+                4,
+                2,
+                {"double-encoded": 1, "mixed": 1, "invalid-bytes": 1},
+                {"clean": 1, "repaired": 2, "lost": 1},
+            ),
+        }
+    assert (found["totals"]["responses"], found["totals"]["garbled"]) == (19, 7)
+
+
+def chain_of_pages(count):
+    kinds = [LYING, page("zh", "GBK", "0ff"), page("de", "UTF-8", "utf-8")]
+    pages = {}
+    for number in range(count):
+        links = "".join(
+            f'<a href="/{n}">.</a>' for n in range(4 * number + 1, min(4 * number + 5, count))
+        )
+        kind = kinds[number % 3]
+        pages[f"/{number}"] = Page(kind.body.replace(b"<body>", links.encode()), kind.content_type)
+    return pages
+
+
+def test_two_scrapy_redis_workers_record_the_totals_of_one_process(serve, start_redis, tmp_path):
+    url, site = start_redis(), serve(chain_of_pages(300))
+    alone = scrapy_process(
+        "runspider",
+        WORKER,
+        "-a",
+        f"urls={site.url('/0')}",
+        settings={"CHARSET_AUDIT": tmp_path / "alone.db"},
+    )
+    alone.communicate(timeout=60)
+    fleet = {
+        "CHARSET_AUDIT": url,
+        "CHARSET_AUDIT_RUN": "fleet",
+        "REDIS_URL": url,
+        "SCHEDULER": "scrapy_redis.scheduler.Scheduler",
+        "DUPEFILTER_CLASS": "scrapy_redis.dupefilter.RFPDupeFilter",
+        "SCHEDULER_PERSIST": True,
+        "DOWNLOAD_DELAY": 0.02,
+        "CONCURRENT_REQUESTS": 2,
+        "LOG_LEVEL": "INFO",
+    }
+    # Each starts on a branch of its own, so neither finds the queue empty and leaves early.
+    starts = [site.url("/0"), site.url("/4")]
+    workers = [
+        scrapy_process("runspider", WORKER, "-a", f"urls={start}", settings=fleet)
+        for start in starts
+    ]
+    logs = [worker.communicate(timeout=120)[1] for worker in workers]
+    shares = [int(re.search(r"'charset/responses': (\d+)", log)[1]) for log in logs]
+    assert min(shares) > 0
+    assert sum(shares) == 300
+    assert counts(report(url)) == counts(report(tmp_path / "alone.db"))
+    assert report(url)["runs"] == ["fleet"]
+
+
+def write_many(store):
+    for _ in range(10):
+        assert record(store, [("http://a.example/", LYING)] * 5) == 0
+
+
+def test_several_processes_share_one_store(store):
+    with ProcessPoolExecutor(4) as pool:
+        list(pool.map(write_many, [store] * 4))
+    assert report(store)["totals"]["responses"] == 200
+
+
+def test_a_killed_crawl_keeps_all_but_its_last_seconds(serve, tmp_path):
+    site, store = serve(chain_of_pages(3000)), tmp_path / "audit.db"
+    settings = {"CHARSET_AUDIT": store, "DOWNLOAD_DELAY": 0.02, "LOG_LEVEL": "ERROR"}
+    process = scrapy_process("runspider", WORKER, "-a", f"urls={site.url('/0')}", settings=settings)
+    while len(site.requests) < 30 and process.poll() is None:
+        time.sleep(0.05)
+    time.sleep(2 * recorder_module.FLUSH_SECONDS)
+    process.kill()
+    process.communicate()
+    assert report(store)["totals"]["responses"] >= 29
+
+
+def test_patterns_and_examples_are_capped_and_no_count_is_lost(store):
+    for writer in "ab":
+        pages = [
+            (f"http://a.example/{n}", page("de", "UTF-8", f"junk{writer}{n // 2}" + "x" * 500))
+            for n in range(400)
+        ]
+        record(store, pages)
+    rows = list(open_store(store).rows())
+    assert (len(rows), sum(row[8] for row in rows)) == (MOST_PATTERNS + 1, 800)
+    assert max(len(row[2]) for row in rows) <= 80
+    assert max(len(row[9].splitlines()) for row in rows) == MOST_EXAMPLES
+
+
+def test_stored_urls_have_no_credentials_or_query_values(tmp_path):
+    linking = Page('<a href="/?token=секретный">'.encode("cp1251") + LYING.body, LYING.content_type)
+    record(
+        tmp_path / "a.db",
+        [("https://ann:hunter2@a.example/p;sid=hunter2?key=hunter2&hunter2#hunter2", linking)],
+    )
+    [example] = report(tmp_path / "a.db")["domains"][0]["patterns"][0]["examples"]
+    assert example == {
+        "url": "https://a.example/p?key=",
+        "scrapy": "Íîâûé ðûíîê ó âîêçàëà",
+        "resolved": "Новый рынок у вокзала",
+    }
+    assert b"hunter2" not in (tmp_path / "a.db").read_bytes()
+
+
+def test_a_store_that_cannot_be_written_never_stops_the_crawl(serve, tmp_path, free_port, caplog):
+    (tmp_path / "file").touch()
+    for store in (f"redis://:hunter2@127.0.0.1:{free_port}/0", tmp_path / "file/audit.db"):
+        texts, stats = fetch(
+            serve({"/": LYING}), lambda response: response.text, {"CHARSET_AUDIT": store}
+        )
+        assert "Новый рынок" in texts["/"]
+        assert stats["charset/audit/unwritten"] == 1
+    ours = [r.getMessage() for r in caplog.records if r.name.startswith("scrapy_charset")]
+    assert sum("Cannot write the audit store" in message for message in ours) == 2
+    assert "hunter2" not in caplog.text
+
+
+def test_a_full_disk_loses_nothing_that_was_written(tmp_path, monkeypatch):
+    store, connect = tmp_path / "audit.db", sqlite3.connect
+    record(store, [("http://a.example/", LYING)])
+
+    def on_a_full_disk(*arguments, **options):
+        database = connect(*arguments, **options)
+        database.execute("PRAGMA max_page_count = 1")  # no more pages than it has
+        return database
+
+    monkeypatch.setattr(sqlite3, "connect", on_a_full_disk)
+    assert record(store, [(f"http://{n}.example/", LYING) for n in range(100)]) == 100
+    assert report(store)["totals"]["responses"] == 1
+
+
+def test_counts_wait_for_a_store_that_comes_back(start_redis, free_port, monkeypatch):
+    monkeypatch.setattr(recorder_module, "FLUSH_SECONDS", 0.05)
+    recorder = Recorder(f"redis://127.0.0.1:{free_port}/0")
+    recorder.record("a.example", "http://a.example/", LYING.body, resolve(LYING.body))
+    time.sleep(0.2)
+    url = start_redis()
+    assert recorder.close() == 0
+    assert report(url)["totals"]["responses"] == 1
+
+
+def test_a_batch_that_is_sent_twice_to_redis_counts_once(start_redis):
+    store = open_store(start_redis())
+    batch = Batch(
+        "run", "now", "writer", 0, {("a.example", pattern_of(resolve(b"x").provenance)): Tally(7)}
+    )
+    store.write(batch)
+    store.write(batch)
+    assert [row[8] for row in store.rows()] == [7]
+
+
+def spoil(path, how):
+    if how == "text":
+        path.write_text("my notes")
+        return
+    if how != "foreign":
+        record(path, [(f"http://{n}.example/", LYING) for n in range(50)])
+    if how == "corrupt":
+        path.write_bytes(path.read_bytes()[:5000])
+        return
+    database = sqlite3.connect(path)
+    database.execute("PRAGMA user_version = 99" if how == "newer" else "CREATE TABLE mine (x)")
+    database.close()
+
+
+@pytest.mark.parametrize(
+    ("how", "message"),
+    [
+        ("text", "not a scrapy-charset audit"),
+        ("foreign", "not a scrapy-charset audit"),
+        ("newer", "format version 99"),
+        ("corrupt", "is corrupt"),
+    ],
+)
+def test_a_store_that_is_not_ours_gets_a_clear_error_and_is_left_alone(tmp_path, how, message):
+    spoil(path := tmp_path / "audit.db", how)
+    before = path.read_bytes()
+    done = command("report", path)
+    assert (done.returncode, message in done.stderr) == (2, True)
+    if how == "corrupt":  # that shows only on writing, when the crawl must go on
+        assert record(path, [("http://a.example/", LYING)]) == 1
+    else:
+        with pytest.raises(StoreError, match=message):
+            record(path, [("http://a.example/", LYING)])
+    assert path.read_bytes() == before
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_missing_store_is_not_created_by_a_report(store, tmp_path):
+    done = command("report", store)
+    assert (done.returncode, "no audit store is there" in done.stderr) == (2, True)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_newer_redis_store_is_left_alone(start_redis):
+    client = redis.Redis.from_url(url := start_redis())
+    client.set("scrapy-charset:audit:version", 99)
+    assert record(url, [("http://a.example/", LYING)]) == 1
+    assert "format version 99" in command("report", url).stderr
+    assert client.dbsize() == 1

@@ -1,0 +1,243 @@
+import csv
+import gzip
+import io
+import json
+import os
+import random
+import unicodedata
+
+import pytest
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from crawler.demo_site.hosts import page
+from crawler.demo_site.server import Page
+from crawler.demo_site.texts import NOTICES, encode
+from scrapy_charset import match_key
+from scrapy_charset.cli.sources import LARGEST_DOCUMENT
+from scrapy_charset.decoding import decode
+from tests.crawling import command, report
+
+LYING = page("ru", "windows-1251", "iso-8859-1")
+
+
+def probe(*arguments, **options):
+    done = command("probe", *arguments, "--format", "jsonl", **options)
+    return done, [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def write(folder, files):
+    for name, body in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(body)
+    return folder
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_korean_roster_in_seven_states(tmp_path, seed):
+    rng = random.Random(seed)
+    names = [
+        rng.choice("김이박최정강조윤장임")
+        + "".join(rng.sample("민서지현우준영수진하은도윤성훈", 2))
+        for _ in range(20)
+    ]
+
+    def roster(spell=str):
+        return "member_id,name\r\n" + "".join(
+            f"{n},{spell(name)}\r\n" for n, name in enumerate(names)
+        )
+
+    states = {
+        "utf8": roster().encode(),
+        "bom": roster().encode("utf-8-sig"),
+        "cp949": roster().encode("cp949"),
+        "double": decode(roster().encode(), "windows-1252").encode(),
+        "lost": roster().encode("cp949").decode(errors="replace").encode(),
+        "nfd": unicodedata.normalize("NFD", roster()).encode(),
+        "invisible": roster(lambda name: f"{name[0]}\u200b{name[1:]}\u2060").encode(),
+    }
+    folder = write(tmp_path / "in", {f"{state}.csv": body for state, body in states.items()})
+    done, records = probe(folder, "--out", tmp_path / "out")
+    verdicts = {
+        os.path.basename(r["path"])[:-4]: (r["encoding"], r["status"], r["nfc"], r["invisible"])
+        for r in records
+    }
+    assert verdicts.pop("lost")[:2] == ("UTF-8", "lost")
+    assert verdicts == {
+        "utf8": ("UTF-8", "clean", True, {}),
+        "bom": ("UTF-8", "clean", True, {}),
+        "cp949": ("EUC-KR", "clean", True, {}),
+        "double": ("UTF-8", "repaired", True, {}),
+        "nfd": ("UTF-8", "clean", False, {}),
+        "invisible": ("UTF-8", "clean", True, {"U+200B": 20, "U+2060": 20}),
+    }
+    assert (done.returncode, done.stderr) == (
+        1,
+        f"7 documents: 5 clean, 1 repaired, 1 lost. Obtain again: {folder / 'lost.csv'}\n",
+    )
+    for state in verdicts:
+        rows = csv.DictReader((tmp_path / "out" / f"{state}.csv").read_text("utf-8").splitlines())
+        assert {int(row["member_id"]): match_key(row["name"]) for row in rows} == dict(
+            enumerate(names)
+        )
+    assert (tmp_path / "out/nfd.csv").read_bytes() == states["nfd"]
+
+
+def test_files_as_windows_and_spreadsheets_save_them(tmp_path):
+    text = 'Übersicht für März\r\n\r\nName;Straße;Betrag\r\nJürgen Müller;"Große Allee\n7";1.234,50 €\r\n'
+    codecs = ["utf-16", "utf-16-le", "utf-16-be", "utf-8-sig", "cp1252", "mac_roman"]
+    folder = write(tmp_path / "in", {f"{codec}.CSV": text.encode(codec) for codec in codecs})
+    assert command("probe", folder, "--out", tmp_path / "out").returncode == 0
+    assert [(tmp_path / "out" / f"{codec}.CSV").read_bytes() for codec in codecs] == [
+        text.encode()
+    ] * len(codecs)
+
+
+def test_copies_keep_their_paths_and_declare_utf8(tmp_path):
+    xml = '<?xml version="1.0" encoding="{}"?>\r\n<a>Новый рынок</a>'
+    html = NOTICES["zh"].html(
+        "{0}",
+        extra="<p>x</p>" * 500
+        + '<meta http-equiv="Content-Type" content="text/html; charset={0}">',
+    )
+    files = {
+        "a/b/page.html": encode(html.format(".gb2312"), "GBK"),
+        "feed.xml": xml.format("UTF-16").encode("utf-16"),
+        "logo.png": b"\x89PNG\r\n\x1a\n",
+    }
+    command("probe", write(tmp_path / "in", files), "--out", tmp_path / "out")
+    assert (tmp_path / "out/a/b/page.html").read_bytes() == html.format("utf-8").encode()
+    assert (tmp_path / "out/feed.xml").read_bytes() == xml.format("utf-8").encode()
+    assert not (tmp_path / "out/logo.png").exists()
+
+
+@pytest.mark.parametrize("out", ["in", "in/sub", ".", "link"])
+def test_an_output_folder_that_overlaps_the_input_is_refused(tmp_path, out):
+    folder = write(tmp_path / "in", {"a.txt": LYING.body})
+    (tmp_path / "link").symlink_to(folder)
+    done = command("probe", folder, "--out", tmp_path / out)
+    assert (done.returncode, "overlaps" in done.stderr) == (2, True)
+    assert list(folder.iterdir()) == [folder / "a.txt"]
+
+
+def test_a_copy_replaces_no_file_and_follows_no_link(tmp_path):
+    folder = write(tmp_path / "in", {"a.txt": b"a", "b.txt": b"b", "sub/c.txt": b"c"})
+    out, elsewhere = (
+        write(tmp_path / "out", {"a.txt": b"mine"}),
+        write(tmp_path / "elsewhere", {"x": b""}),
+    )
+    (out / "sub").symlink_to(elsewhere)
+    done = command("probe", folder, "--out", out)
+    assert (done.returncode, done.stderr.count("no copy was written")) == (3, 2)
+    assert ((out / "a.txt").read_bytes(), (out / "b.txt").read_bytes()) == (b"mine", b"b")
+    assert list(elsewhere.iterdir()) == [elsewhere / "x"]
+
+
+def test_what_cannot_be_read_is_reported_and_the_rest_goes_on(tmp_path):
+    folder = write(tmp_path, {"a\x1b[2J.txt": LYING.body, "=b.txt": b"b"})
+    (folder / "dangling").symlink_to(tmp_path / "nowhere")
+    os.mkfifo(folder / "pipe")
+    with (folder / "huge").open("wb") as sparse:
+        sparse.truncate(LARGEST_DOCUMENT + 1)
+    done = command("probe", folder, tmp_path / "missing", "--explain")
+    assert done.returncode == 3
+    assert done.stdout.endswith(
+        "2 documents: 2 clean, 0 repaired, 0 lost. 4 errors, reported above.\n"
+    )
+    assert "The bytes alone suggest windows-1251" in " ".join(done.stdout.split())
+    assert "\x1b" not in done.stdout
+    assert command("probe", tmp_path / "missing").returncode == 2
+
+
+def test_csv_output_has_no_formulas(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path, {"=a.txt": LYING.body}))
+    [row] = csv.DictReader(io.StringIO(command("probe", "=a.txt", "--format", "csv").stdout))
+    assert (row["path"], row["encoding"]) == ("'=a.txt", "windows-1251")
+
+
+def test_standard_input_and_urls(serve):
+    site = serve(
+        {
+            "/": LYING,
+            "/packed": Page(gzip.compress(LYING.body), headers=(("Content-Encoding", "gzip"),)),
+        }
+    )
+    done, records = probe(
+        "-", site.url(), site.url("/packed"), site.url("/absent"), stdin=LYING.body
+    )
+    assert [(r["encoding"], r["findings"]) for r in records] == [
+        ("windows-1251", [finding]) for finding in ("undeclared", "header-wrong", "undeclared")
+    ]
+    assert (done.returncode, "404" in done.stderr) == (3, True)
+
+
+def warc(urls, packed=True):
+    writer = WARCWriter(archive := io.BytesIO(), gzip=packed)
+    for url in urls:
+        headers = StatusAndHeaders(
+            "200 OK",
+            [("Content-Type", LYING.content_type), ("Content-Encoding", "gzip")],
+            "HTTP/1.1",
+        )
+        writer.write_record(
+            writer.create_warc_record(
+                url, "response", io.BytesIO(gzip.compress(LYING.body)), http_headers=headers
+            )
+        )
+    return archive.getvalue()
+
+
+def test_an_archive_feeds_the_audit_with_each_records_headers_on_all_cores(tmp_path):
+    urls = [f"http://site{n % 2}.com/{n}" for n in range(500)]
+    write(tmp_path, {"crawl.warc.gz": warc(urls)})
+    done, records = probe(
+        tmp_path / "crawl.warc.gz", "--audit", tmp_path / "audit.db", "--jobs", "2"
+    )
+    assert done.returncode == 0
+    assert [record["path"].partition("#")[2] for record in records] == urls
+    assert [d["findings"] for d in report(tmp_path / "audit.db")["domains"]] == [
+        {"header-wrong": 250}
+    ] * 2
+
+
+def test_an_arc_archive_is_read(tmp_path):
+    version = b"1 0 Test\nURL IP-address Archive-date Content-type Archive-length\n\n"
+    response = (
+        f"HTTP/1.0 200 OK\r\nContent-Type: {LYING.content_type}\r\n\r\n".encode() + LYING.body
+    )
+    arc = b"filedesc://a.arc 0.0.0.0 20080101000000 text/plain %d\n%b" % (len(version) - 1, version)
+    arc += b"http://a.example/ 127.0.0.1 20080101000000 text/html %d\n%b\n" % (
+        len(response),
+        response,
+    )
+    done, records = probe(write(tmp_path, {"a.arc": arc}))
+    assert (done.returncode, [record["findings"] for record in records]) == (0, [["header-wrong"]])
+
+
+@pytest.mark.parametrize("packed", [True, False])
+@pytest.mark.parametrize("share", [0.69, 0.75, 0.85, 0.95])
+def test_an_archive_that_is_cut_off_is_reported_after_its_whole_records(tmp_path, packed, share):
+    archive = warc([f"http://a.example/{n}" for n in range(3)], packed)
+    done, records = probe(
+        write(tmp_path, {"a.warc": archive[: int(len(archive) * share)], "z.txt": b"z"})
+    )
+    assert (done.returncode, len(records), "cut off" in done.stderr) == (3, 3, True)
+
+
+def test_no_path_in_an_archive_leaves_the_output_folder(tmp_path):
+    urls = [
+        "http://../../../x",
+        "http://a/%2e%2e/%2e%2e/%2e%2e/x",
+        "http:///etc/x",
+        "http://a/..\\..\\x",
+        "http://a/" + "y" * 999,
+        "http://a/b",
+        "http://a/b",
+        "http://a/b/c",
+    ]
+    done = command(
+        "probe", write(tmp_path / "in", {"a.warc": warc(urls)}), "--out", tmp_path / "deep/down/out"
+    )
+    written = [path for path in tmp_path.rglob("*") if path.is_file() and path.parent.name != "in"]
+    assert (done.returncode, len(written)) == (0, len(urls))
+    assert all(path.is_relative_to(tmp_path / "deep/down/out") for path in written)

@@ -1,0 +1,230 @@
+import logging
+
+import pytest
+from scrapy import Spider
+from scrapy.settings import Settings
+
+from crawler.demo_site.hosts import HOSTS, page
+from crawler.demo_site.server import Page
+from crawler.demo_site.texts import NOTICES, encode
+from scrapy_charset import LostPage, original_body, provenance_of, signals
+from scrapy_charset.components import middleware
+from scrapy_charset.components.settings import read_settings
+from tests.cases import FAULTS, body_of, mistakes
+from tests.crawling import ROOT, crawl, fetch, scrapy_process
+
+LYING = page("ru", "windows-1251", "iso-8859-1")
+RIGHT_TEXT, GARBLED_TEXT = NOTICES["ru"].html(), LYING.body.decode("latin-1")
+DAMAGED = HOSTS["127.0.0.5"]
+
+
+def text_of(response):
+    return response.text
+
+
+def test_reported_faults_come_out_right_in_a_crawl(serve):
+    site = serve({f"/{f['id']}": Page(body_of(f), f["content_type"]) for f in FAULTS})
+    texts, stats = fetch(site, text_of)
+    assert {f["id"]: wrong for f in FAULTS if (wrong := mistakes(f, texts[f"/{f['id']}"]))} == {}
+    assert stats["charset/responses"] == len(FAULTS)
+
+
+def test_the_middleware_works_without_the_add_on(serve):
+    settings = {"ADDONS": {}, "DOWNLOADER_MIDDLEWARES": {"scrapy_charset.CharsetMiddleware": 585}}
+    assert fetch(serve({"/": LYING}), text_of, settings)[0]["/"] == RIGHT_TEXT
+
+
+def test_listing_the_middleware_beside_the_add_on_does_not_run_it_twice(serve):
+    settings = {"DOWNLOADER_MIDDLEWARES": {"scrapy_charset.CharsetMiddleware": 585}}
+    assert fetch(serve({"/": LYING}), text_of, settings)[1]["charset/responses"] == 1
+
+
+def test_honest_and_binary_responses_are_passed_on_untouched(serve):
+    class Witness:
+        def process_response(self, request, response):
+            request.meta["downloaded"] = response
+            return response
+
+    pages = {
+        "/utf8": page("ja", "UTF-8", "utf-8"),
+        "/legacy": page("zh", "GBK", None, "gb2312"),
+        "/marked": Page(b"\xef\xbb\xbf" + page("de", "UTF-8").body),
+        "/png": Page(b"\x89PNG\r\n\x1a\n\xe9", "text/html"),
+        "/pdf": Page(b"%PDF-1.4 \xe9", "application/pdf"),
+        "/download": Page("текст".encode("utf-16"), "application/octet-stream"),
+    }
+    seen, _ = fetch(
+        serve(pages),
+        lambda r: (r.meta["downloaded"] is r, bool(provenance_of(r))),
+        {"DOWNLOADER_MIDDLEWARES": {Witness: 586}},
+    )
+    assert list(map(seen.get, pages)) == [(True, True)] * 3 + [(True, False)] * 3
+
+
+def test_an_unlabelled_response_spares_scrapy_its_detector(serve, monkeypatch):
+    monkeypatch.setattr("scrapy.http.response.text.html_encoding", None)
+    site = serve(
+        {
+            "/legacy": page("ru", "KOI8-R"),
+            "/escaped": Page(encode(NOTICES["ja"].html(), "ISO-2022-JP"), None),
+        }
+    )
+    assert fetch(site, lambda response: response.encoding)[0] == {
+        "/legacy": "koi8-r",
+        "/escaped": "iso2022_jp",
+    }
+
+
+def test_a_large_body_is_resolved_too(serve):
+    assert (
+        fetch(serve({"/": Page(LYING.body * 5000, LYING.content_type)}), text_of)[0]["/"]
+        == RIGHT_TEXT * 5000
+    )
+
+
+def test_an_unexpected_failure_is_logged_and_counted_and_the_response_goes_on(
+    serve, monkeypatch, caplog
+):
+    monkeypatch.setattr(middleware, "resolve", lambda *_, **__: 1 / 0)
+    texts, stats = fetch(serve({"/": LYING}), text_of)
+    assert (texts["/"], stats["charset/errors"]) == (GARBLED_TEXT, 1)
+    assert "ZeroDivisionError" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("settings", "meta", "text", "source"),
+    [
+        ({}, {"charset_encoding": "koi8-r"}, LYING.body.decode("koi8-r"), "override"),
+        (
+            {"CHARSET_DOMAIN_ENCODINGS": {"127.0.0.1": "cp866"}},
+            {},
+            LYING.body.decode("cp866"),
+            "override",
+        ),
+        (
+            {"CHARSET_DOMAIN_ENCODINGS": {"127.0.0.1": "cp866"}},
+            {"charset_encoding": "cp1251"},
+            RIGHT_TEXT,
+            "override",
+        ),
+        ({}, {"charset_encoding": "klingon"}, RIGHT_TEXT, "detector"),
+        ({}, {"charset_skip": True}, GARBLED_TEXT, None),
+        ({"CHARSET_ENABLED": False}, {}, GARBLED_TEXT, None),
+        ({"CHARSET_AUDIT_ONLY": True}, {}, GARBLED_TEXT, "detector"),
+        ({"CHARSET_ALLOW_ENCODINGS": ["latin1"]}, {}, GARBLED_TEXT, "header"),
+        ({"CHARSET_DENY_ENCODINGS": "koi8-r,latin1"}, {}, RIGHT_TEXT, "detector"),
+        ({"CHARSET_ALIASES": {"ISO-8859-1": "cp1251"}}, {}, RIGHT_TEXT, "header"),
+    ],
+    ids=lambda value: str(value)[:40] if isinstance(value, dict) else "",
+)
+def test_controls(serve, settings, meta, text, source):
+    seen, _ = fetch(
+        serve({"/": LYING}),
+        lambda r: (r.text, provenance_of(r) and provenance_of(r).source),
+        settings,
+        meta,
+    )
+    assert seen["/"] == (text, source)
+
+
+def test_a_forced_encoding_beats_a_byte_order_mark(serve):
+    site = serve({"/": Page(b"\xef\xbb\xbf<p>\xc3\xa9</p>")})
+    assert fetch(site, text_of, meta={"charset_encoding": "latin1"})[0]["/"] == "<p>Ã©</p>"
+
+
+def test_a_domains_encoding_holds_for_its_subdomains_only():
+    config = read_settings(Settings({"CHARSET_DOMAIN_ENCODINGS": {"Example.com": "gbk"}}))
+    assert [config.options_for(host).encoding for host in ("a.example.com", "notexample.com")] == [
+        "GBK",
+        None,
+    ]
+
+
+def test_repair_can_be_turned_off(serve):
+    seen, _ = fetch(serve(DAMAGED), lambda r: r.body == original_body(r), {"CHARSET_REPAIR": False})
+    assert seen == dict.fromkeys(DAMAGED, True)
+
+
+def test_a_lost_page_is_kept_dropped_or_retried(serve):
+    def outcome(policy, **settings):
+        site = serve(DAMAGED)
+        seen, _ = fetch(site, id, {"CHARSET_LOST_POLICY": policy, **settings})
+        assert isinstance(seen["/mixed"], int)
+        return type(seen["/cut"]), len(site.requests) - len(DAMAGED)
+
+    assert outcome("keep") == (int, 0)
+    assert outcome("drop") == (LostPage, 0)
+    assert outcome("drop", CHARSET_AUDIT_ONLY=True) == (int, 0)
+    assert outcome("retry", RETRY_TIMES=2) == (int, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("CHARSET_REPAIR", "perhaps"),
+        ("CHARSET_ALIASES", {"x": "klingon"}),
+        ("CHARSET_ALIASES", ["x"]),
+        ("CHARSET_ALLOW_ENCODINGS", ["uft-8"]),
+        ("CHARSET_DENY_ENCODINGS", 7),
+        ("CHARSET_DOMAIN_ENCODINGS", {"https://example.com/": "gbk"}),
+        ("CHARSET_DOMAIN_ENCODINGS", {"example.com": "utf-7"}),
+        ("CHARSET_LOST_POLICY", "mourn"),
+        ("CHARSET_ITEM_FIELD", True),
+        ("CHARSET_KEY_FIELDS", {"name": "name"}),
+        ("CHARSET_AUDIT", "postgres://127.0.0.1/audit"),
+        ("CHARSET_REPAIRS", False),
+    ],
+)
+def test_a_bad_setting_stops_the_crawl_and_is_named(name, value):
+    with pytest.raises(ValueError, match=f"Bad setting {name}: "):
+        crawl(Spider, {name: value})
+
+
+def test_a_bad_setting_fails_the_scrapy_command(serve):
+    site = serve({"/": LYING})
+    process = scrapy_process(
+        "crawl",
+        "notices",
+        "-a",
+        f"urls={site.url()}",
+        cwd=ROOT,
+        settings={"CHARSET_LOST_POLICY": "mourn"},
+    )
+    assert "Bad setting CHARSET_LOST_POLICY" in process.communicate(timeout=60)[1]
+    assert process.returncode != 0
+    assert site.requests == []
+
+
+def test_stats_signal_and_log_show_what_happened(serve, caplog):
+    class Listener:
+        @classmethod
+        def from_crawler(cls, crawler):
+            crawler.signals.connect(heard, signals.charset_resolved)
+            return cls()
+
+    def heard(provenance, response):
+        encodings.append((provenance.encoding, provenance_of(response) is provenance))
+
+    encodings = []
+    caplog.set_level(logging.INFO)
+    site = serve(
+        {"/1": LYING, "/2": LYING, "/3": LYING, "/junk": page("ru", "windows-1251", "\x1b[2Jodd")}
+    )
+    _, stats = fetch(site, id, {"EXTENSIONS": {Listener: 0}})
+    assert encodings == [("windows-1251", True)] * 4
+    assert {
+        key.removeprefix("charset/"): n for key, n in stats.items() if key.startswith("charset/")
+    } == {
+        "responses": 4,
+        "relabelled": 4,
+        "garbled_by_scrapy": 3,
+        "status/clean": 4,
+        "source/detector": 4,
+        "encoding/windows-1251": 4,
+        "finding/header-wrong": 3,
+        "finding/label-unknown": 1,
+        "finding/undeclared": 1,
+    }
+    assert caplog.text.count("127.0.0.1 shows header-wrong") == 1
+    assert 'Worst domains: "127.0.0.1" (3)\nLabels not mended: "\\x1b[2Jodd" (1)' in caplog.text
+    assert "\x1b[2J" not in caplog.text

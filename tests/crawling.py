@@ -1,0 +1,111 @@
+"""Real crawls, in this process or in another, and the command as a user runs it."""
+
+import asyncio
+import json
+import subprocess
+import sys
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scrapy import Request, Spider, signals
+from scrapy.crawler import AsyncCrawlerRunner
+from scrapy.exceptions import ScrapyDeprecationWarning
+
+ROOT = Path(__file__).parent.parent
+LOOPBACK_ONLY = {
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+    "COOKIES_ENABLED": False,
+}
+SETTINGS = LOOPBACK_ONLY | {"ADDONS": {"scrapy_charset.Addon": 100}}
+
+
+@dataclass
+class Crawl:
+    items: list = field(default_factory=list)
+    stats: dict = field(default_factory=dict)
+
+
+def crawl(spider, settings=None, **arguments):
+    """Fails on an error in a callback or a pipeline, and on any of Scrapy's deprecation warnings."""
+    result, failures = Crawl(), []
+
+    def scraped(item):
+        result.items.append(item)
+
+    def failed(failure):
+        failures.append(failure)
+
+    async def run():
+        runner = AsyncCrawlerRunner(
+            SETTINGS | {"TWISTED_REACTOR_ENABLED": False} | (settings or {})
+        )
+        crawler = runner.create_crawler(spider)
+        crawler.signals.connect(scraped, signals.item_scraped)
+        crawler.signals.connect(failed, signals.spider_error)
+        crawler.signals.connect(failed, signals.item_error)
+        await runner.crawl(crawler, **{"name": "test"} | arguments)
+        result.stats = crawler.stats.get_stats()
+
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ScrapyDeprecationWarning)
+        asyncio.run(run())
+    for failure in failures:
+        failure.raiseException()
+    deprecations = [str(w.message) for w in caught if w.category is ScrapyDeprecationWarning]
+    assert not deprecations, deprecations
+    return result
+
+
+class Fetcher(Spider):
+    async def start(self):
+        for url in self.urls:
+            yield Request(url, meta=self.meta, errback=self.failed)
+
+    def parse(self, response):
+        yield {"url": response.url, "value": self.read(response)}
+
+    def failed(self, failure):
+        yield {"url": failure.request.url, "value": failure.value}
+
+
+def fetch(site, read, settings=None, meta=None, paths=None):
+    """What `read` makes of each page's response, by path, and the crawl's stats."""
+    urls = [site.url(path) for path in paths or site.pages]
+    result = crawl(Fetcher, settings, urls=urls, read=read, meta=meta or {})
+    return {
+        item["url"].removeprefix(site.url("")): item["value"] for item in result.items
+    }, result.stats
+
+
+def scrapy_process(*arguments, settings=None, cwd=None):
+    """The scrapy command, outside any project unless `cwd` is in one."""
+    values = SETTINGS | (settings or {})
+    flags = [f"-s{k}={json.dumps(v) if isinstance(v, dict) else v}" for k, v in values.items()]
+    command = [sys.executable, "-m", "scrapy", *map(str, arguments), *flags]
+    return subprocess.Popen(
+        command,
+        cwd=cwd or ROOT.anchor,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+    )
+
+
+def command(*arguments, stdin=b""):
+    done = subprocess.run(
+        [sys.executable, "-m", "scrapy_charset", *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        timeout=120,
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def report(*arguments):
+    done = command("report", *arguments, "--format", "json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
