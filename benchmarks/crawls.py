@@ -24,6 +24,7 @@ ADD_ON = {"ADDONS": {"scrapy_charset.Addon": 100}}
 
 _START_UP = """
 import time, scrapy.crawler, scrapy.core.engine
+import scrapy.downloadermiddlewares.retry, scrapy.extensions.feedexport  # on in every crawl
 from benchmarks.processes import resident_megabytes
 start, before = time.perf_counter(), resident_megabytes()
 from scrapy_charset import Addon, resolve

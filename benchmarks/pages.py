@@ -66,9 +66,12 @@ def _html(notice: Notice, rng: random.Random) -> str:
 
     teasers = "".join(
         f'<div class="teaser teaser-{n} grid-item" data-position="{n}"><a class="teaser-link" '
-        f'href="/articles/{rng.getrandbits(64):x}.html"><img src="/images/{rng.getrandbits(64):x}.jpg" '
-        f'width="320" height="180" alt=""></a><script>{_SCRIPT * 3}</script><p>{phrase(6)}</p></div>\n'
+        f'href="/articles/{rng.getrandbits(64):x}.html">'
+        f'<img src="/images/{rng.getrandbits(64):x}.jpg" '
+        f'width="320" height="180" alt=""></a>'
+        f"<script>{_SCRIPT * 3}</script><p>{phrase(6)}</p></div>\n"
         for n in range(rng.randint(20, 240))
     )
     head = f'<meta charset="utf-8"><title>{phrase(3)}</title>'
-    return f"<!DOCTYPE html>\n<html><head>{head}</head><body><p>{notice.sentences[0]}</p>\n{teasers}</body></html>"
+    body = f"<p>{notice.sentences[0]}</p>\n{teasers}"
+    return f"<!DOCTYPE html>\n<html><head>{head}</head><body>{body}</body></html>"

@@ -28,7 +28,7 @@ class Crawl:
 
 
 def crawl(spider, settings=None, **arguments):
-    """Fails on an error in a callback or a pipeline, and on any of Scrapy's deprecation warnings."""
+    """Fails on an error in a callback or a pipeline, and on Scrapy's deprecation warnings."""
     result, failures = Crawl(), []
 
     def scraped(item):

@@ -118,7 +118,7 @@ def _letter_pairs(text: str) -> Floats:
     both_ascii = (data[:-1] | data[1:]) < 128
     counts = np.bincount((letters[:-1] * LETTERS + letters[1:])[both_ascii], minlength=LETTERS**2)
     counts[0] = 0  # between two non-letters there is no language
-    return normalised(counts + 0.5)
+    return normalised(counts.astype(np.float64) + 0.5)
 
 
 def _letter_costs(letters: Mapping[str, Floats], language: str) -> Floats:

@@ -80,9 +80,9 @@ def mend(label: str, aliases: Mapping[str, str] | None = None) -> Mending:
 @lru_cache(maxsize=2048)
 def _mend(raw: str) -> Mending:
     label = html.unescape(raw).strip().lower()
-    if label == raw.strip().lower() and _browsers_accept(label):
-        if encoding := encoding_named(label):
-            return Mending(Rule.STANDARD, (encoding,))
+    is_standard = label == raw.strip().lower() and _browsers_accept(label)
+    if is_standard and (encoding := encoding_named(label)):
+        return Mending(Rule.STANDARD, (encoding,))
     label = label.rpartition("charset=")[2].strip(" \t\"'`\\.,;:>/")
     if not squash(label) or squash(label) in table().nothing or _MENU.fullmatch(label):
         return Mending(Rule.NOTHING)

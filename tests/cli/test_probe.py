@@ -5,6 +5,7 @@ import json
 import os
 import random
 import unicodedata
+from pathlib import Path
 
 import pytest
 from warcio.statusandheaders import StatusAndHeaders
@@ -59,7 +60,7 @@ def test_a_korean_roster_in_seven_states(tmp_path, seed):
     folder = write(tmp_path / "in", {f"{state}.csv": body for state, body in states.items()})
     done, records = probe(folder, "--out", tmp_path / "out")
     verdicts = {
-        os.path.basename(r["path"])[:-4]: (r["encoding"], r["status"], r["nfc"], r["invisible"])
+        Path(r["path"]).stem: (r["encoding"], r["status"], r["nfc"], r["invisible"])
         for r in records
     }
     assert verdicts.pop("lost")[:2] == ("UTF-8", "lost")
@@ -84,7 +85,8 @@ def test_a_korean_roster_in_seven_states(tmp_path, seed):
 
 
 def test_files_as_windows_and_spreadsheets_save_them(tmp_path):
-    text = 'Übersicht für März\r\n\r\nName;Straße;Betrag\r\nJürgen Müller;"Große Allee\n7";1.234,50 €\r\n'
+    text = "Übersicht für März\r\n\r\nName;Straße;Betrag\r\n"
+    text += 'Jürgen Müller;"Große Allee\n7";1.234,50 €\r\n'
     codecs = ["utf-16", "utf-16-le", "utf-16-be", "utf-8-sig", "cp1252", "mac_roman"]
     folder = write(tmp_path / "in", {f"{codec}.CSV": text.encode(codec) for codec in codecs})
     assert command("probe", folder, "--out", tmp_path / "out").returncode == 0

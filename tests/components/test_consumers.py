@@ -74,7 +74,8 @@ def page(fault, text, media_type="text/html", **details):
 
 
 def html(extra=""):
-    return f'<html><head><meta charset="iso-8859-1">{extra}</head><body><h1>{SENTENCE}</h1></body></html>'
+    head = f'<head><meta charset="iso-8859-1">{extra}</head>'
+    return f"<html>{head}<body><h1>{SENTENCE}</h1></body></html>"
 
 
 def test_text_body_encoding_and_selectors_agree(serve, fault):
@@ -103,7 +104,8 @@ def test_links_and_forms_reach_the_server_in_the_sites_encoding(serve, fault):
         def done(self, response):
             pass
 
-    extra = f'<a href="/followed?q={WORD}">a</a><a href="/extracted?q={WORD}">b</a><form action="/form" method="post"><input name="q" value="{WORD}"></form>'
+    extra = f'<a href="/followed?q={WORD}">a</a><a href="/extracted?q={WORD}">b</a>'
+    extra += f'<form action="/form" method="post"><input name="q" value="{WORD}"></form>'
     site = serve({"/": page(fault, html(extra))})
     crawl(Follower, start_urls=[site.url()])
     query = f"q={quote(WORD, encoding=FAULTS[fault])}"
@@ -164,7 +166,8 @@ def test_csv_feeds(serve, fault):
 @pytest.mark.parametrize("declaration", ["", '<?xml version="1.0" encoding="iso-8859-1"?>'])
 def test_sitemaps(serve, fault, declaration):
     site = serve(pages := {})
-    text = f"{declaration}<urlset><!-- {SENTENCE} --><url><loc>{site.url('/' + WORD)}</loc></url></urlset>"
+    entry = f"<url><loc>{site.url('/' + WORD)}</loc></url>"
+    text = f"{declaration}<urlset><!-- {SENTENCE} -->{entry}</urlset>"
     pages["/sitemap.xml"] = page(fault, text, "application/xml")
     crawl(SitemapSpider, sitemap_urls=[site.url("/sitemap.xml")])
     assert site.requests[1][0] == f"/{quote(WORD)}"

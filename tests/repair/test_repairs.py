@@ -8,7 +8,22 @@ from scrapy_charset.decoding import decode
 from scrapy_charset.evidence.document import BLOCK
 
 UTF8 = "text/html; charset=utf-8"
-PAIRS = [("ru", "windows-1251"), ("ru", "KOI8-R"), ("pl", "ISO-8859-2"), ("cs", "windows-1250"), ("fr", "windows-1252"), ("el", "windows-1253"), ("tr", "windows-1254"), ("he", "windows-1255"), ("th", "windows-874"), ("zh", "GBK"), ("zh-hant", "Big5"), ("ja", "Shift_JIS"), ("ja", "EUC-JP"), ("ko", "EUC-KR")]  # fmt: skip
+PAIRS = [
+    ("ru", "windows-1251"),
+    ("ru", "KOI8-R"),
+    ("pl", "ISO-8859-2"),
+    ("cs", "windows-1250"),
+    ("fr", "windows-1252"),
+    ("el", "windows-1253"),
+    ("tr", "windows-1254"),
+    ("he", "windows-1255"),
+    ("th", "windows-874"),
+    ("zh", "GBK"),
+    ("zh-hant", "Big5"),
+    ("ja", "Shift_JIS"),
+    ("ja", "EUC-JP"),
+    ("ko", "EUC-KR"),
+]
 
 
 def misread(text, written="UTF-8", read="windows-1252"):
@@ -187,12 +202,34 @@ def test_loss_is_counted_and_the_rest_repaired(damaged, text):
 @pytest.mark.parametrize(
     "text",
     [
-        "“MAÇÃ”", "ATÉ AMANHÃ…", "«AVELÃ»", "IRMÃ DO", "NESTLÉ® e CAFÉ™", "„Fuß“ und „Maß“", "é\xa0»", "à\xa0… « là\xa0»",
-        "«ТВ» и “Ъ”", "В\xa0этом", "Ці та Ні", "Μ΄ αρέσει", "[a-zA-ZÑñáÁéÉíÍóÓúÚüç]", "À Á Â Ã Ä Å", "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ", "PÓŁ", "2 × ½ = 1, 3×²",
-        "ＡＢＣ ﾃｽﾄ “x” &amp;eacute; e\u0301 ﬁ", "one\r\ntwo\rthree\x85four\u2028", "忐忑不安，魑魅魍魎", "Þórður á Ísafirði", "õun ja sõber",
-        "<code>cafÃ©</code>", "<PRE class=x>â€™ <b>Ã¼</b></PRE>", "é <samp>Ã©</samp> <kbd>Ã©</kbd>", "<code>锟斤拷 ï¿½</code>",
+        "“MAÇÃ”",
+        "ATÉ AMANHÃ…",
+        "«AVELÃ»",
+        "IRMÃ DO",
+        "NESTLÉ® e CAFÉ™",
+        "„Fuß“ und „Maß“",
+        "é\xa0»",
+        "à\xa0… « là\xa0»",
+        "«ТВ» и “Ъ”",
+        "В\xa0этом",
+        "Ці та Ні",
+        "Μ΄ αρέσει",
+        "[a-zA-ZÑñáÁéÉíÍóÓúÚüç]",
+        "À Á Â Ã Ä Å",
+        "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ",
+        "PÓŁ",
+        "2 × ½ = 1, 3×²",
+        "ＡＢＣ ﾃｽﾄ “x” &amp;eacute; e\u0301 ﬁ",
+        "one\r\ntwo\rthree\x85four\u2028",
+        "忐忑不安，魑魅魍魎",
+        "Þórður á Ísafirði",
+        "õun ja sõber",
+        "<code>cafÃ©</code>",
+        "<PRE class=x>â€™ <b>Ã¼</b></PRE>",
+        "é <samp>Ã©</samp> <kbd>Ã©</kbd>",
+        "<code>锟斤拷 ï¿½</code>",
     ],
-)  # fmt: skip
+)
 def test_what_only_looks_damaged_is_left_alone(text):
     page = f"<p>{text}</p>"
     for encoding in ("UTF-8", "windows-1252", "windows-1251", "windows-1253"):

@@ -10,10 +10,21 @@ from scrapy_charset.provenance import Finding
 from scrapy_charset_aliases import Rule, mend
 
 _DAMAGE = {
-    Finding.MIXED: "parts of the pages are in another encoding: convert every template, include and feed to {encoding}",
-    Finding.DOUBLE_ENCODED: "some text was encoded twice: check the charset of the database connection and of imports, and convert the stored text once",
-    Finding.INVALID_BYTES: "some bytes are not valid {encoding}: cut text at characters, not at bytes, and convert pasted text",
-    Finding.REPLACEMENT_CHARACTERS: "characters were destroyed before the pages were served: restore the text from its source",
+    Finding.MIXED: (
+        "parts of the pages are in another encoding: "
+        "convert every template, include and feed to {encoding}"
+    ),
+    Finding.DOUBLE_ENCODED: (
+        "some text was encoded twice: "
+        "check the charset of database connections and imports, and convert the stored text once"
+    ),
+    Finding.INVALID_BYTES: (
+        "some bytes are not valid {encoding}: "
+        "cut text at characters, not at bytes, and convert pasted text"
+    ),
+    Finding.REPLACEMENT_CHARACTERS: (
+        "characters were destroyed before the pages were served: restore the text from its source"
+    ),
 }
 
 

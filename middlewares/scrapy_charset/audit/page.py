@@ -17,7 +17,7 @@ from scrapy_charset.inert import printable
 from scrapy_charset.provenance import Finding
 from scrapy_charset_aliases import mend
 
-# Every domain gets its counts and its main advice; samples for all would make the file slow to open.
+# Every domain gets its counts and advice; samples for all would make the file slow to open.
 DETAILED_DOMAINS = 500
 DETAILED_PATTERNS = 20
 MATRIX_SIZE = 12
@@ -94,11 +94,11 @@ def _matrix(patterns: Counter[Pattern]) -> dict[str, Any]:
             totals[cell[axis]] += pages
         return [name for name, _ in totals.most_common(MATRIX_SIZE)]
 
-    declared, true = commonest(0), commonest(1)
-    left_out = sum(pages for (d, t), pages in cells.items() if d not in declared or t not in true)
+    rows, columns = commonest(0), commonest(1)
+    left_out = sum(pages for (d, t), pages in cells.items() if d not in rows or t not in columns)
     return {
-        "declared": declared,
-        "actual": true,
+        "declared": rows,
+        "actual": columns,
         "cells": cells,
         "wrong": wrong,
         "left_out": left_out,

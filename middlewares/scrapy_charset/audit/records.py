@@ -30,7 +30,7 @@ class Outcome(StrEnum):
 
 
 class Pattern(NamedTuple):
-    """One way in which pages are served. An absent label is "", and `findings` is space-separated."""
+    """A way in which pages are served. An absent label is ""; `findings` is space-separated."""
 
     header: str
     meta: str
@@ -71,7 +71,7 @@ class Store(Protocol):
     identity: str
 
     def check(self) -> None:
-        """Raise StoreError if something that is not ours is in the way. Never waits on a network."""
+        """Raise StoreError if something else is in its place. Never waits on a network."""
 
     def write(self, batch: Batch) -> None: ...
 

@@ -95,10 +95,11 @@ def _indented(text: str) -> Padding:
 
 def _describe(console: Console, entry: Entry) -> None:
     pattern = entry.pattern
-    title = f"\n{printable(entry.host)}: {counted(entry.responses, 'page')} in {printable(pattern.encoding)}"
-    console.print(title, style="bold")
+    title = f"{entry.host}: {counted(entry.responses, 'page')} in {pattern.encoding}"
+    console.print(f"\n{printable(title)}", style="bold")
     lines = [
-        f"header: {pattern.header or '-'}   meta: {pattern.meta or '-'}   status: {pattern.status}   stock Scrapy: {pattern.stock}",
+        f"header: {pattern.header or '-'}   meta: {pattern.meta or '-'}   "
+        f"status: {pattern.status}   stock Scrapy: {pattern.stock}",
         advice_for(pattern),
     ]
     for example in entry.examples():

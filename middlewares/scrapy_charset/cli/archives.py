@@ -54,7 +54,7 @@ def records_in(name: str, folder: PurePath, stream: BufferedReader) -> Iterator[
             source = _document(record, name, folder, number + 1)
             while record.raw_stream.read(1 << 20):
                 pass
-            if record.length is None or getattr(record.raw_stream, "limit", 0):
+            if record.length is None or record.raw_stream.limit:
                 raise EOFError("a record ends early")
             number += 1
             if source:

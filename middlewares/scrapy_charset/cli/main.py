@@ -79,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
         "-o",
         "--output",
         metavar="ITEMS",
-        help="write each page's URL, title, text and provenance to a new .jsonl, .json or .csv file",
+        help="write URLs, titles, text and provenance to a new .jsonl, .json or .csv file",
     )
     crawl.add_argument(
         "--max-pages",
@@ -117,7 +117,7 @@ def _parser() -> argparse.ArgumentParser:
         action="extend",
         default=[],
         metavar="FINDING",
-        help="exit with 1 if any page has this finding, or is garbled, repaired or lost; may be repeated",
+        help="exit with 1 if a page has this finding, or is garbled, repaired or lost",
     )
     runs = report.add_mutually_exclusive_group()
     runs.add_argument("--run", action="append", default=[], help="only this run; may be repeated")

@@ -66,7 +66,8 @@ def run(arguments: Namespace) -> Exit:
 
 def _closing_line(statuses: Counter[Status], losses: list[str], problems: int) -> str:
     shown = [status for status in Status if statuses[status] or status is not Status.BINARY]
-    line = f"{counted(statuses.total(), 'document')}: {', '.join(f'{statuses[s]:,} {s}' for s in shown)}."
+    tally = ", ".join(f"{statuses[status]:,} {status}" for status in shown)
+    line = f"{counted(statuses.total(), 'document')}: {tally}."
     if problems:
         line += f" {counted(problems, 'error')}, reported above."
     if losses:

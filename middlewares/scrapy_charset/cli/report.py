@@ -77,5 +77,8 @@ def _list_runs(stores: list[str]) -> None:
         pages[row[0]] += row[8]
     for name, started in runs.items():
         print(
-            f"{printable(name)}\tstarted {printable(started[:19])} UTC\t{counted(pages[name], 'page')}"
+            printable(name),
+            f"started {printable(started[:19])} UTC",
+            counted(pages[name], "page"),
+            sep="\t",
         )

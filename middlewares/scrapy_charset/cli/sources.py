@@ -6,7 +6,7 @@ import stat
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from io import BufferedReader
+from io import BufferedIOBase, BufferedReader
 from pathlib import Path, PurePath
 from typing import IO, cast
 from urllib.parse import unquote, urlsplit
@@ -108,7 +108,7 @@ def _from_stream(
 def read_source(
     name: str,
     copy_path: PurePath,
-    stream: IO[bytes],
+    stream: IO[bytes] | BufferedIOBase,
     content_type: tuple[str, ...] = (),
     url: str | None = None,
 ) -> Source | Problem:

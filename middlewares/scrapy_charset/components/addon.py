@@ -4,7 +4,6 @@ from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
 from scrapy_charset.components.items import ItemMiddleware, ProvenanceCarrier, ProvenanceKeeper
-from scrapy_charset.components.key_pipeline import MatchKeyPipeline
 from scrapy_charset.components.middleware import CharsetMiddleware
 from scrapy_charset.components.settings import read_settings
 
@@ -28,4 +27,6 @@ class Addon:
         register("ITEM_PIPELINES", ProvenanceCarrier, FIRST_PIPELINE)
         register("ITEM_PIPELINES", ProvenanceKeeper, LAST_PIPELINE)
         if config.key_fields:
+            from scrapy_charset.components.key_pipeline import MatchKeyPipeline  # needs itemadapter
+
             register("ITEM_PIPELINES", MatchKeyPipeline, FIRST_PIPELINE + 1)

@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from typing import Any, Self
 
-from itemadapter import ItemAdapter, is_item
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -20,20 +19,6 @@ DECLARED_FIELD = "charset_provenance"
 RELEASE_SECONDS = 0.05
 # A project that keeps all its items makes each pass longer, so the passes become rarer.
 RELEASE_SECONDS_PER_ITEM = 2e-5
-
-
-def can_hold(item: Any, field: str) -> bool:
-    """Whether the item's class declares the field, or takes any field as a dict does."""
-    if isinstance(item, dict):
-        return True
-    return field in (ItemAdapter.get_field_names_from_class(type(item)) or ())
-
-
-def set_field(item: Any, field: str, value: Any) -> None:
-    try:
-        ItemAdapter(item)[field] = value
-    except (AttributeError, TypeError, ValueError):  # a frozen dataclass, attrs class or model
-        object.__setattr__(item, field, value)
 
 
 class ItemMiddleware:
@@ -65,11 +50,12 @@ class ItemMiddleware:
             yield output
 
     def _fill(self, item: Any, provenance: Provenance | None) -> None:
-        if isinstance(item, dict):
-            fields = [self._named_field]
-        else:
-            fields = [DECLARED_FIELD, self._named_field] if is_item(item) else []
-        for field in fields:
+        if isinstance(item, dict) and not self._named_field:
+            return
+        # itemadapter imports pydantic if it is installed, which a crawl of dicts can do without.
+        from scrapy_charset.components.item_fields import can_hold, set_field
+
+        for field in (self._named_field, None if isinstance(item, dict) else DECLARED_FIELD):
             if field and can_hold(item, field):
                 set_field(item, field, provenance and provenance.to_dict())
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 from itemadapter import ItemAdapter, is_item
 from scrapy.crawler import Crawler
 
-from scrapy_charset.components.items import can_hold, set_field
+from scrapy_charset.components.item_fields import can_hold, set_field
 from scrapy_charset.components.settings import read_settings
 from scrapy_charset.keys import key_changes, match_key
 

@@ -182,7 +182,7 @@ def _is_download(request: Request) -> bool:
 
 
 def _resolve_rendered(response: TextResponse, media_type: str, options: Options) -> Resolution:
-    """A browser has decoded the page and encoded it again; the site's labels are about other bytes."""
+    """A browser has decoded and re-encoded the page, so its labels are about other bytes."""
     content_type = f"{media_type}; charset={response.encoding}"
     resolution = resolve(response.body, content_type, response.url, options=options)
     stale = {*_LABEL_FINDINGS, Finding.HEADER_WRONG}

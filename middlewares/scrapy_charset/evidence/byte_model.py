@@ -59,7 +59,8 @@ def study(high: HighBytes) -> Bits:
 
 def _rows(high: HighBytes, positions: NDArray[np.intp]) -> NDArray[np.uint16]:
     pairs = high.data.take(positions[:, None] + _PAIRS_AROUND).view("<u2")
-    return byte_model().row_of.take(pairs.ravel())
+    rows: NDArray[np.uint16] = byte_model().row_of.take(pairs.ravel())
+    return rows
 
 
 def _total(rows: NDArray[np.uint16]) -> Bits:
@@ -80,11 +81,12 @@ def context(high: HighBytes) -> bytes:
 
 
 def score_letters(text: bytes) -> Bits:
-    """What the ASCII letters cost in each hypothesis's language, above what they cost in the best."""
+    """What the ASCII letters cost in each hypothesis's language, beyond the best one."""
     data = np.frombuffer(text, np.uint8)
     letters = LETTER_OF.take(data)
     rows = (letters[:-1] * LETTERS + letters[1:])[(data[:-1] | data[1:]) < 128]
     bits: Bits = (
         np.add.reduce(byte_model().letter_costs.take(rows, 0), 0, np.uint32) / STEPS_PER_BIT
     )
-    return bits - bits.min()
+    bits -= bits.min()
+    return bits

@@ -84,7 +84,7 @@ def with_metas_of_text(
 def with_confirmed_prescan(
     declarations: Declarations, document: Document, encoding: str
 ) -> Declarations:
-    """A meta tag in an early script is no testimony, but it is reported if the bytes bear it out."""
+    """A meta tag in an early script is no testimony, but is reported if the bytes agree."""
     if declarations.metas or declarations.headers or not (raw := prescanned_label(document.body)):
         return declarations
     meta = _declaration(raw, False, {})

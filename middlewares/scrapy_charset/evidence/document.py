@@ -141,7 +141,7 @@ def _as_utf8(body: bytes) -> str | None:
 
 
 def without_ascii_stretches(data: bytes) -> bytes:
-    """Only the eight-byte groups that hold a high byte: the text's non-ASCII, with a little context."""
+    """Only the eight-byte groups with a high byte: all the non-ASCII, and a little context."""
     whole = len(data) // 8
     groups = np.frombuffer(data, "<i8", whole)
     kept = (groups & _HIGH_BITS).astype(bool)

@@ -164,7 +164,7 @@ def _is_character_table(high: HighBytes) -> bool:
     if len(high.distinct) < SHORTEST_TABLE:
         return False
     letters = high.values[:64] & 0x1F  # capitals and small letters may alternate
-    return np.count_nonzero(letters[1:] - letters[:-1] <= 2) > TABLE_SHARE * (len(letters) - 1)
+    return int(np.count_nonzero(letters[1:] - letters[:-1] <= 2)) > TABLE_SHARE * (len(letters) - 1)
 
 
 def _is_close(costs: dict[str, float], named: dict[str, float]) -> bool:

@@ -110,7 +110,7 @@ def hint_costs(languages: tuple[str, ...]) -> Bits:
         return LANGUAGE_HINT / 2 if hint.split("-")[0] == language.split("-")[0] else 0.0
 
     bits = [sum(worth(hint, h.language) for hint in languages) for h in hypotheses()]
-    return -np.minimum(np.array([*bits, 0.0]), MOST_FROM_HINTS)
+    return np.array([-min(worth, MOST_FROM_HINTS) for worth in (*bits, 0.0)])
 
 
 def _top_level_domain(url: str | None) -> str:

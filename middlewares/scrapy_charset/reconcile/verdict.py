@@ -14,7 +14,7 @@ RUNNERS_UP = 3
 
 
 class Verdict(NamedTuple):
-    """`fits_poorly` says that the bytes are hardly more like text in this encoding than noise is."""
+    """`fits_poorly` says that the bytes look no more like text than like noise."""
 
     encoding: str
     detection: Detection | None

@@ -61,7 +61,7 @@ def judge_wide(
 
 
 def _costs(texts: list[str]) -> list[float]:
-    """The text model takes a control for a space, but here controls are what tells readings apart."""
+    """The text model takes a control for a space, but here controls tell readings apart."""
     controls = (len(text) - len(text.translate(_WITHOUT_CONTROLS)) for text in texts)
     costs = costs_of([f" {text}" for text in texts])
     return [cost + MOST_BITS_PER_CHARACTER * n for cost, n in zip(costs, controls, strict=True)]

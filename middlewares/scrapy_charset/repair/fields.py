@@ -61,7 +61,8 @@ def quoted_spans(text: str, limit: int) -> Iterator[tuple[int, int, str]]:
 
 
 def apply(text: str, edits: list[Edit]) -> str:
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end, replacement in edits:
         pieces += (text[position:start], replacement)
         position = end

@@ -1,7 +1,8 @@
 """The steps that a repair took."""
 
-import os.path
 from dataclasses import replace
+from itertools import takewhile
+from operator import eq
 
 from scrapy_charset.provenance import Repair, Step
 
@@ -36,7 +37,7 @@ def first_difference(
     start = 0
     while start < len(before) and before[start : start + 512] == after[start : start + 512]:
         start += 512
-    start += len(os.path.commonprefix([before[start : start + 512], after[start : start + 512]]))
+    start += sum(takewhile(bool, map(eq, before[start : start + 512], after[start : start + 512])))
     shared = before[max(0, start - lead) : start].rpartition(">")[2]
 
     def example(text: str) -> str:

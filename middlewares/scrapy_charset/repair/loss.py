@@ -43,7 +43,7 @@ def unmask_losses(text: str, is_markup: bool, log: RepairLog) -> str:
 
 def measure_loss(text: str, decoded: str, body: bytes, encoding: str) -> Loss:
     """`decoded` is the text before its mojibake was undone."""
-    positions = []
+    positions: list[int] = []
     position = text.find(LOST)
     if position < 0:
         return _NO_LOSS

@@ -4,6 +4,7 @@ import codecs
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from scrapy_charset.decoding import HIGH_BYTES, LOST, WESTERN, decode, is_single_byte, python_codec
 
@@ -26,7 +27,7 @@ class Misreading:
         return (controls if self.encoding.startswith(("windows", "ISO")) else {}) | letters
 
     @cached_property
-    def _table(self) -> "codecs._EncodingMap | dict[int, int]":
+    def _table(self) -> Any:
         return codecs.charmap_build(decode(bytes(range(256)), self.encoding))
 
     @cached_property
@@ -43,7 +44,7 @@ class Misreading:
             return f"[{re.escape(''.join(members))}{extra}]"
 
         tail = among(0x80, 0xBF)
-        # On the way, a no-break space may have become a space, and an unassigned byte U+FFFD or "?".
+        # A no-break space may since have become a space, and an unassigned byte U+FFFD or "?".
         worn = among(0x80, 0xBF, LOST + " " * (self.encoding == WESTERN))
         two, three, four = among(0xC2, 0xDF), among(0xE0, 0xEF), among(0xF0, 0xF4)
         spaced = "|Ã " * (self.encoding == WESTERN)

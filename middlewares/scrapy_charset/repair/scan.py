@@ -52,13 +52,11 @@ class _Scanner:
     flags: Table
 
 
-def pair_flags(units: NDArray[np.generic], following: NDArray[np.generic]) -> Table:
+def pair_flags(units: NDArray[np.uint32], following: NDArray[np.uint32]) -> Table:
     scanner = _scanner()
-    first, second = (
-        scanner.symbol_of.take(units, mode="clip"),
-        scanner.symbol_of.take(following, mode="clip"),
-    )
-    return scanner.flags.take(first * len(scanner.flags) + second)
+    rows = scanner.symbol_of.take(units, mode="clip") * len(scanner.flags)
+    flags: Table = scanner.flags.take(rows + scanner.symbol_of.take(following, mode="clip"))
+    return flags
 
 
 class Suspicion(Enum):
@@ -174,10 +172,9 @@ def _flag_legacy(flags: Table, model: TextModel) -> None:
 
     def costs_in(encoding: str) -> NDArray[np.intp]:
         symbols = model.symbol_of[code_units(decode(data, encoding))]
-        return (
-            model.symbol_costs[symbols, None].astype(int)
-            + model.pair_costs[np.ix_(symbols, symbols)]
-        )
+        costs: NDArray[np.intp] = model.pair_costs[np.ix_(symbols, symbols)].astype(np.intp)
+        costs += model.symbol_costs[symbols, None]
+        return costs
 
     values = np.frombuffer(data, np.uint8)
     seen = model.symbol_of[code_units(decode(data, WESTERN))]
