@@ -15,6 +15,7 @@ NON_LATIN = "\u0370"  # Greek and every other script start here
 WIDE = ("UTF-16LE", "UTF-16BE", "utf_32_le", "utf_32_be")
 HIGH_BYTES = bytes(range(0x80, 0x100))
 _PRINTABLE = bytes(range(0x20, 0x7F))
+NOT_A_CHARACTER = re.compile(f"[\x80-\x9f{LOST}]")
 _C1_CONTROLS = re.compile("[\x80-\x9f]+")
 # Pairs of names that browsers decode alike.
 _TWINS = {"gb18030": "GBK", "ISO-8859-8-I": "ISO-8859-8"}

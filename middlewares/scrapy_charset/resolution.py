@@ -2,15 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from scrapy_charset.decoding import (
     BOM,
-    LOST,
-    UTF8,
     is_ascii_compatible,
-    is_shifted,
-    is_single_byte,
-    is_wide,
 )
 from scrapy_charset.evidence.declarations import (
     Declarations,
@@ -27,32 +23,22 @@ from scrapy_charset.evidence.structure import (
     split_bom,
 )
 from scrapy_charset.options import Options
-from scrapy_charset.provenance import Finding, Provenance, Source, Status, Step
-from scrapy_charset.reconcile.findings import browser_misreads, credit, label_findings
+from scrapy_charset.provenance import Provenance, Source, Status
+from scrapy_charset.reconcile.findings import assess
 from scrapy_charset.reconcile.legacy import judge_legacy
 from scrapy_charset.reconcile.outsiders import challenge
 from scrapy_charset.reconcile.priors import testimony_of
 from scrapy_charset.reconcile.structural import judge_ascii, judge_shifted, judge_valid_utf8
 from scrapy_charset.reconcile.verdict import Verdict
 from scrapy_charset.reconcile.wide import judge_wide
-from scrapy_charset.repair.controls import gives_controls
+from scrapy_charset.repair.damage import is_sound, repair_text, with_damage
 from scrapy_charset.repair.log import RepairLog
-from scrapy_charset.repair.loss import measure_loss, unmask_losses
 from scrapy_charset.repair.mixed import Decoded, holds_utf8_run, starts_as_utf8, untangle
-from scrapy_charset.repair.mojibake import undo_mojibake
-from scrapy_charset.repair.strays import realign
 
 # Above the 50 MB that a sitemap may be. A larger body is decoded and not repaired.
 REPAIR_LIMIT = 64 * 1024 * 1024
 
 _DEFAULTS = Options()
-_FINDINGS_OF_STEP = {
-    Step.MIXED: (Finding.MIXED,),
-    Step.STRAY_BYTES: (Finding.MIXED, Finding.INVALID_BYTES),
-    Step.REALIGNED: (Finding.INVALID_BYTES,),
-    Step.DOUBLE_ENCODED: (Finding.DOUBLE_ENCODED,),
-    Step.C1_CONTROLS: (Finding.DOUBLE_ENCODED,),
-}
 
 HeaderValue = str | bytes
 
@@ -82,7 +68,7 @@ def resolve(
     if not isinstance(body, (bytes, bytearray, memoryview)):
         raise TypeError(f"body must be bytes, not {type(body).__name__}")
     if repair is not None:
-        options = replace(options, repair=repair)
+        options = _with_repair(options, repair)
     received = bytes(body)
     header = read_content_type(content_type)
     bom, body = split_bom(received)
@@ -95,42 +81,23 @@ def resolve(
         return Resolution(
             "", Provenance(None, Source.DEFAULT, Status.BINARY, 1.0, declarations.header)
         )
-    verdict, log = outcome.verdict, outcome.log or RepairLog()
-    encoding, source = verdict.encoding, Source.OVERRIDE
-    text = decoded = outcome.text or document.text(encoding)
-    if not skipped:
-        text = _repair(document, text, encoding, header, options, log)
-    text = text.lstrip(BOM)
+    encoding = outcome.verdict.encoding
+    text = (outcome.text or document.text(encoding)).lstrip(BOM)
 
     if not is_ascii_compatible(encoding):
         declarations = with_metas_of_text(declarations, text, header, options)
-    declarations = with_confirmed_prescan(declarations, document, encoding)
-    if not options.encoding:
-        encoding, source = credit(document, declarations, verdict, options)
-    repairs = log.repairs
-    loss = measure_loss(text, decoded, body, encoding)
-    findings = label_findings(document, declarations, encoding, header.media_type)
-    findings += [finding for step in repairs for finding in _FINDINGS_OF_STEP[step.step]]
-    obeyed = declarations.browser_encoding
-    provenance = Provenance(
-        encoding=encoding,
-        source=source,
-        status=Status.LOST if loss.characters else Status.REPAIRED if repairs else Status.CLEAN,
-        confidence=verdict.confidence,
-        header=declarations.header,
-        meta=declarations.meta,
-        bom=bom,
-        detector=verdict.detection,
-        runners_up=verdict.runners_up,
-        browser_encoding=obeyed,
-        browser_garbles=bool(repairs) or browser_misreads(document, obeyed, encoding),
-        findings=tuple(dict.fromkeys([*findings, *loss.findings])),
-        repairs=repairs,
-        repair_skipped=skipped,
-        lost_characters=loss.characters,
-        lost_positions=loss.positions,
-    )
-    return Resolution(text, provenance)
+    elif not (declarations.metas or declarations.headers):
+        declarations = with_confirmed_prescan(declarations, document, encoding)
+    provenance = assess(document, declarations, outcome.verdict, header.media_type, options)
+    if skipped:
+        return Resolution(
+            text, with_damage(replace(provenance, repair_skipped=skipped), text, text, body)
+        )
+    if not outcome.log and is_sound(document, text, encoding, options):
+        return Resolution(text, provenance)
+    log = outcome.log or RepairLog()
+    repaired = repair_text(document, text, encoding, header.media_type, options, log)
+    return Resolution(repaired, with_damage(provenance, repaired, text, body, log.repairs))
 
 
 def read_content_type(content_type: HeaderValue | Sequence[HeaderValue] | None) -> ContentType:
@@ -139,6 +106,11 @@ def read_content_type(content_type: HeaderValue | Sequence[HeaderValue] | None) 
     values = [content_type] if isinstance(content_type, bytes) else content_type or ()
     texts = [v.decode("latin-1") if isinstance(v, bytes) else v for v in values[-4:]]
     return parse_content_type(*[text[:MAX_HEADER_LENGTH] for text in texts])
+
+
+@lru_cache(maxsize=16)
+def _with_repair(options: Options, repair: bool) -> Options:
+    return replace(options, repair=repair)
 
 
 def _why_no_repair(body: bytes, options: Options) -> str | None:
@@ -179,31 +151,3 @@ def _judge(
         return mixed if may_repair else Decoded(mixed.verdict)
     verdict = verdict or judge_legacy(document, declarations, testimony, options)
     return Decoded(challenge(document, verdict, testimony, options))
-
-
-def _repair(
-    document: Document,
-    text: str,
-    encoding: str,
-    header: ContentType,
-    options: Options,
-    log: RepairLog,
-) -> str:
-    if text.isascii():
-        return text
-    # In one legacy encoding, misread UTF-8 is UTF-8 again as bytes, and was found as such.
-    is_plain_legacy = encoding != UTF8 and not log.repairs and not is_wide(encoding)
-    if (
-        is_plain_legacy
-        and is_single_byte(encoding)
-        and not gives_controls(document.high.distinct, encoding)
-    ):
-        return text
-    is_markup = "html" in header.media_type or text[:256].lstrip().startswith("<")
-    if is_plain_legacy and not is_single_byte(encoding) and not is_shifted(encoding):
-        if LOST not in text:
-            return unmask_losses(text, is_markup, log)
-        text = realign(document.body, text, encoding, log)
-    whole = document.is_utf8 and encoding == UTF8 and document.excerpt is document.body
-    text = undo_mojibake(text, document.condensed if whole else None, is_markup, options, log)
-    return unmask_losses(text, is_markup, log)

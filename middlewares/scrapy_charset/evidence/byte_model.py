@@ -17,7 +17,6 @@ CONTEXT_REACH = 60
 
 LETTERS = 27  # a to z, and one for everything else
 LETTER_OF = np.array([(b | 32) - 96 if bytes([b]).isalpha() else 0 for b in range(256)])
-_PAIRS_AROUND = np.array([-1, 0, 0, 1])
 _MARKUP = re.compile(rb"<[^>]*>?|&#?\w+;")
 
 Bits = NDArray[np.float64]
@@ -58,8 +57,10 @@ def study(high: HighBytes) -> Bits:
 
 
 def _rows(high: HighBytes, positions: NDArray[np.intp]) -> NDArray[np.uint16]:
-    pairs = high.data.take(positions[:, None] + _PAIRS_AROUND).view("<u2")
-    rows: NDArray[np.uint16] = byte_model().row_of.take(pairs.ravel())
+    pairs = np.ndarray(len(high.padded) - 1, "<u2", high.padded, strides=(1,))
+    rows: NDArray[np.uint16] = byte_model().row_of.take(
+        pairs[np.concatenate((positions - 1, positions))]
+    )
     return rows
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from operator import attrgetter
 
 from frostwork.encoding import bom_encoding, declared_encoding
 
@@ -19,8 +20,10 @@ from scrapy_charset_aliases.rules import MAX_LABEL_LENGTH
 HEAD_BYTES = 8192
 MALFORMED = "malformed"
 
+_RAW_AND_FORM = attrgetter("raw", "well_formed")
 
-@dataclass(frozen=True, slots=True, eq=False)
+
+@dataclass(frozen=True, eq=False)
 class Declarations:
     """Within `headers` and `metas`, labels that name an encoding come first.
 
@@ -40,18 +43,25 @@ class Declarations:
     def meta(self) -> Declaration | None:
         return self.metas[0] if self.metas else None
 
+    @cached_property
+    def claims(self) -> tuple[str, ...]:
+        """Every encoding that is named, and the one that stock Scrapy would try first."""
+        named = (encoding for label in self.headers + self.metas for encoding in label.encodings)
+        return tuple(dict.fromkeys(filter(None, (self.bom, *named, self.browser_encoding or UTF8))))
+
 
 def gather(
     received: bytes, body: bytes, bom: str | None, content_type: ContentType, options: Options
 ) -> Declarations:
     """`body` is what was `received`, without its `bom`."""
-    in_body = declared_encoding(received)
-    limit = HEAD_BYTES if content_type.obeyed and not in_body else len(body)
-    labels = find_labels(body, content_type.media_type, limit)
     browser_bom = bom_encoding(received)
-    obeyed = browser_bom[0] if browser_bom else content_type.obeyed or in_body
-    metas = tuple([(label.raw, label.well_formed) for label in labels])
-    return _declarations(bom, content_type, metas, obeyed, options)
+    obeyed = browser_bom[0] if browser_bom else content_type.obeyed or declared_encoding(received)
+    labels = find_labels(
+        body, content_type.media_type, HEAD_BYTES if content_type.obeyed else len(body)
+    )
+    if not labels and content_type.obeyed and declared_encoding(received):
+        labels = find_labels(body, content_type.media_type, len(body))
+    return _declarations(bom, content_type, tuple(map(_RAW_AND_FORM, labels)), obeyed, options)
 
 
 @lru_cache(maxsize=512)
@@ -85,7 +95,7 @@ def with_confirmed_prescan(
     declarations: Declarations, document: Document, encoding: str
 ) -> Declarations:
     """A meta tag in an early script is no testimony, but is reported if the bytes agree."""
-    if declarations.metas or declarations.headers or not (raw := prescanned_label(document.body)):
+    if not (raw := prescanned_label(document.body)):
         return declarations
     meta = _declaration(raw, False, {})
     confirmed = meta.encoding and document.reads_alike(meta.encoding, encoding)

@@ -47,8 +47,11 @@ class HighBytes:
 
     def decoded(self, single_byte_encoding: str) -> str:
         """Only the high bytes go through the decoder, which is three times as fast on markup."""
+        values = self.values.tobytes()
+        characters = decode(values, single_byte_encoding)
+        if characters == values.decode("latin-1"):
+            return str(self.data[1:-1].data, "latin-1")
         units = self.data.astype("<u2")
-        characters = decode(self.values.tobytes(), single_byte_encoding)
         units[self.positions] = np.frombuffer(characters.encode("utf-16-le"), "<u2")
         return str(units[1:-1].data, "utf-16-le")
 

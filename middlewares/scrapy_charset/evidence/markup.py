@@ -22,7 +22,8 @@ _OPENING = re.compile(
 _MARKUP_START = re.compile(rb"\s*<")
 _JSON_START = re.compile(rb"""\s*(?:[\w$.]{1,80}\()?[{\[]\s*["{\[]""")
 # The literal "<" lets the regex engine skip ahead; IGNORECASE over the whole would not.
-_LIKELY_META = re.compile(rb"<[mM][eE][tT][aA][\s/][^<]{0,%d}?(?i:charset)" % MAX_TAG_LENGTH)
+_TO_CHARSET = rb"[^<cC]*+(?:[cC](?!(?i:harset))[^<cC]*+)*+[cC]"
+_LIKELY_META = re.compile(rb"<[mM][eE][tT][aA][\s/]%b" % _TO_CHARSET)
 _ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+"""
 # Everything up to the next meta tag with a charset in it, passing over what a parser passes over.
 _UP_TO_META = re.compile(
@@ -33,9 +34,9 @@ _UP_TO_META = re.compile(
       | <script[\s>] (?:[^<]++|<(?!/script))*+
       | <style[\s>] (?:[^<]++|<(?!/style))*+
       | <textarea[\s>] (?:[^<]++|<(?!/textarea))*+
-      | (?!<meta[\s/][^<]{0,%d}?charset) <(?:[a-z]%s)?
+      | (?!<meta[\s/]%b) <(?:[a-z]%s)?
     )*+ (?P<tag><meta%s>?)"""
-    % (MAX_TAG_LENGTH, _ATTRIBUTES, _ATTRIBUTES),
+    % (_TO_CHARSET, _ATTRIBUTES, _ATTRIBUTES),
     re.IGNORECASE | re.VERBOSE,
 )
 _RAW_TEXT_TAG = re.compile(rb"<(?:script|style)", re.IGNORECASE)
@@ -90,7 +91,7 @@ def find_language(body: bytes) -> str | None:
 
 
 def _meta_labels(body: bytes, limit: int, nearby: int) -> list[Label]:
-    labels = []
+    labels: list[Label] = []
     position = 0
     for _ in range(MAX_TAGS):
         found = _LIKELY_META.search(body, position, limit) and _UP_TO_META.match(body, position)
@@ -98,8 +99,10 @@ def _meta_labels(body: bytes, limit: int, nearby: int) -> list[Label]:
             break
         start, position = found.span("tag")
         if label := _label_in(body[start : min(position, start + MAX_TAG_LENGTH)]):
-            labels.append(Label(label.raw, start + label.start, label.well_formed))
+            labels.append(Label(label[0], start + label[1], label[2]))
             limit = min(limit, position + nearby)
+            if b"charset" not in body[position:limit].lower():  # faster than the pattern
+                break
     return labels
 
 

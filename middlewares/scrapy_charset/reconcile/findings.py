@@ -1,81 +1,109 @@
 """Hold each label up to the verdict."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 from scrapy_charset.decoding import UTF8, decoder_of, is_standard, is_wide
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import Document
 from scrapy_charset.options import NEVER_OBEYED, Options
-from scrapy_charset.provenance import Finding, Source
+from scrapy_charset.provenance import Finding, Provenance, Source, Status
 from scrapy_charset.reconcile.verdict import Verdict
 
 
-def credit(
-    document: Document, declarations: Declarations, verdict: Verdict, options: Options
+class _Facts(NamedTuple):
+    """All that the findings need to know of a body."""
+
+    borne_out: frozenset[str]  # the claimed encodings that give the verdict's text
+    is_utf8: bool
+    is_json: bool
+
+
+def assess(
+    document: Document,
+    declarations: Declarations,
+    verdict: Verdict,
+    media_type: str,
+    options: Options,
+) -> Provenance:
+    """The record of a document, as if it had no damage."""
+    encoding = verdict.encoding
+    borne_out = [claim for claim in declarations.claims if document.reads_alike(claim, encoding)]
+    facts = _Facts(frozenset(borne_out), document.is_utf8, media_type.endswith("json"))
+    return _provenance(declarations, verdict, facts, options)
+
+
+# Most pages of a crawl differ in nothing that is recorded, so they share one immutable record.
+@lru_cache(maxsize=512)
+def _provenance(
+    declarations: Declarations, verdict: Verdict, facts: _Facts, options: Options
+) -> Provenance:
+    encoding, source = _credit(declarations, verdict, facts, options)
+    return Provenance(
+        encoding=encoding,
+        source=source,
+        status=Status.CLEAN,
+        confidence=verdict.confidence,
+        header=declarations.header,
+        meta=declarations.meta,
+        bom=declarations.bom,
+        detector=verdict.detection,
+        runners_up=verdict.runners_up,
+        browser_encoding=declarations.browser_encoding,
+        browser_garbles=_browser_misreads(declarations.browser_encoding, verdict, facts),
+        findings=_findings(declarations, encoding, facts),
+    )
+
+
+def _credit(
+    declarations: Declarations, verdict: Verdict, facts: _Facts, options: Options
 ) -> tuple[str, Source]:
-    """The verdict's name and source: a declared encoding that gives the same text is the answer."""
-    if declarations.bom and document.reads_alike(declarations.bom, verdict.encoding):
+    """A declared encoding that gives the same text as the verdict is the answer."""
+    if options.encoding:
+        return options.encoding, Source.OVERRIDE
+    if declarations.bom and declarations.bom in facts.borne_out:
         return declarations.bom, Source.BOM
     for source, labels in (
         (Source.HEADER, declarations.headers),
         (Source.META, declarations.metas),
     ):
-        for label in labels:
-            for encoding in filter(options.permits, label.encodings):
-                if document.reads_alike(encoding, verdict.encoding):
-                    return encoding, source
+        for encoding in (encoding for label in labels for encoding in label.encodings):
+            if encoding in facts.borne_out and options.permits(encoding):
+                return encoding, source
     return verdict.encoding, Source.DETECTOR if verdict.detection else Source.DEFAULT
 
 
-def label_findings(
-    document: Document, declarations: Declarations, encoding: str, media_type: str
-) -> list[Finding]:
-    findings = [
-        finding
-        for finding, claim in _claims(declarations, encoding)
-        if not document.reads_alike(claim, encoding)
-    ]
-    # JSON is UTF-8 by definition, and needs no label.
-    needs_label = not (encoding == UTF8 and media_type.endswith("json"))
-    return findings + _findings_in_labels(declarations, needs_label)
+def _findings(declarations: Declarations, encoding: str, facts: _Facts) -> tuple[Finding, ...]:
+    def is_wrong(claim: str | None) -> bool:
+        # "UTF-16" leaves the byte order to the mark.
+        if claim and declarations.bom == encoding and _family(claim) == _family(encoding):
+            return False
+        return claim is not None and claim not in facts.borne_out
 
-
-@lru_cache(maxsize=512)
-def _claims(declarations: Declarations, encoding: str) -> list[tuple[Finding, str]]:
-    """The claims that name some other encoding, each with the finding if it is wrong."""
-    claims = (
-        (Finding.HEADER_WRONG, declarations.header and declarations.header.encoding),
-        (Finding.META_WRONG, declarations.meta and declarations.meta.encoding),
-        (Finding.BOM_WRONG, declarations.bom),
-    )
-    # "UTF-16" leaves the byte order to the mark.
-    settled = _family if declarations.bom == encoding else decoder_of
-    return [
-        (finding, claim)
-        for finding, claim in claims
-        if claim and settled(claim) != settled(encoding)
-    ]
-
-
-@lru_cache(maxsize=512)
-def _findings_in_labels(declarations: Declarations, needs_label: bool) -> list[Finding]:
+    header, meta = declarations.header, declarations.meta
     labels = declarations.headers + declarations.metas
-    named = {_family(encoding) for label in labels for encoding in label.encodings}
-    facts = (
-        (Finding.LABELS_CONFLICT, len(named) > 1),
-        (Finding.LABEL_MENDED, any(d.encodings and d.rule != "standard" for d in labels)),
-        (Finding.LABEL_UNKNOWN, any(not label.encodings for label in labels)),
-        (Finding.UNDECLARED, needs_label and not declarations.bom and named <= {NEVER_OBEYED}),
-    )
-    return [finding for finding, holds in facts if holds]
+    named = {_family(name) for label in labels for name in label.encodings}
+    # JSON is UTF-8 by definition, and needs no label.
+    needs_label = not (facts.is_json and encoding == UTF8)
+    holds = {
+        Finding.HEADER_WRONG: is_wrong(header.encoding if header else None),
+        Finding.META_WRONG: is_wrong(meta.encoding if meta else None),
+        Finding.BOM_WRONG: is_wrong(declarations.bom),
+        Finding.LABELS_CONFLICT: len(named) > 1,
+        Finding.LABEL_MENDED: any(d.encodings and d.rule != "standard" for d in labels),
+        Finding.LABEL_UNKNOWN: any(not label.encodings for label in labels),
+        Finding.UNDECLARED: needs_label and not declarations.bom and named <= {NEVER_OBEYED},
+    }
+    return tuple(filter(holds.get, holds))
 
 
-def browser_misreads(document: Document, obeyed: str | None, encoding: str) -> bool | None:
+def _browser_misreads(obeyed: str | None, verdict: Verdict, facts: _Facts) -> bool | None:
     """Whether stock Scrapy decodes other text; None where it would have run its detector."""
+    encoding = verdict.encoding
     if obeyed:
-        return not is_standard(obeyed) or not document.reads_alike(obeyed, encoding)
-    if document.is_ascii or document.is_utf8:
-        return not document.reads_alike(UTF8, encoding)
+        return obeyed not in facts.borne_out
+    if facts.is_utf8:
+        return UTF8 not in facts.borne_out
     return None if is_standard(encoding) and encoding != UTF8 and not is_wide(encoding) else True
 
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.decoding import LOST, WESTERN, decode, is_single_byte
+from scrapy_charset.decoding import LOST, WESTERN, is_single_byte
 from scrapy_charset.evidence import byte_model
 from scrapy_charset.evidence.byte_model import Bits
 from scrapy_charset.evidence.declarations import Declarations
-from scrapy_charset.evidence.document import Document, HighBytes
+from scrapy_charset.evidence.document import Document
 from scrapy_charset.evidence.hypotheses import hypotheses, is_modelled
 from scrapy_charset.evidence.second_detector import second_opinion
 from scrapy_charset.options import Options
@@ -24,25 +24,17 @@ from scrapy_charset.reconcile.priors import (
     prior_costs,
     sparseness_of,
 )
+from scrapy_charset.reconcile.protection import decodes_to_characters, worst_fit
 from scrapy_charset.reconcile.verdict import Verdict, weigh
 
 # With no more high bytes than this, all of them are scored from the start.
 SMALL = 64
 FEW = 3
 # Readings further behind than this are not looked at again.
-CONTENTION = 30.0
+CONTENTION = 24.0
 # A lead below these, after the quick look, makes a close call.
-CLOSE_CALL = 22.0
+CLOSE_CALL = 16.0
 CLOSE_CALL_FOR_A_LABEL = 6.0
-# A page of symbols or character tables fits no language. Its label stands unless another encoding
-# makes better text of it than noise would be, by this much.
-LABELLED_NOISE = 16.0
-# One or two odd bytes on an honest page are far more common than a page full of them.
-NOISE_PER_BYTE_VALUE = 3.0
-# So that two bytes never overrule a chosen label, nor one byte a default.
-MOST_AGAINST_A_LABEL_PER_BYTE = 5.0
-SHORTEST_TABLE = 5
-TABLE_SHARE = 0.75
 # Each undecodable sequence in the sample. Real pages do have a few, so it is not fatal.
 INVALID_SEQUENCE = 10.0
 # Counting them takes a whole decode, so a reading further behind than this is spared it.
@@ -88,9 +80,10 @@ def judge_legacy(
     is_small = len(high.positions) <= SMALL
     fit = byte_model.study(high) if is_small else byte_model.glance(high)
     costs = _contenders(document, fit, priors, named, options)
+    if not is_small and _is_close(costs, named):
+        fit = byte_model.study(high)
+        costs = _contenders(document, fit, priors, named, options)
     if _is_close(costs, named):
-        if not is_small:
-            fit = byte_model.study(high)
         context = byte_model.context(high)
         fit[:-1] += np.minimum(LETTERS_SHARE * byte_model.score_letters(context), MOST_FROM_LETTERS)
         priors = priors + hint_costs(hinted_languages(document, declarations))
@@ -117,14 +110,16 @@ def _contenders(
     """The cost of each different reading that is near the best, under its likeliest name."""
     encodings, starts = _columns()
     costs = np.minimum.reduceat(fit + priors, starts)
+    leader = int(costs[:-1].argmin())
     for encoding, weight in named.items():
-        index = encodings.index(encoding) if is_modelled(encoding) else None
         # A label that leads a page of any size needs no protection.
-        is_at_risk = index is not None and (
-            len(document.high.positions) <= FEW or index != costs[:-1].argmin()
-        )
-        if is_at_risk and _decodes_to_characters(document, encoding):
-            costs[index] = min(costs[index], _worst_fit_of_a_label(document.high, fit) - weight)
+        if is_modelled(encoding) and (
+            encoding != encodings[leader] or len(document.high.positions) <= FEW
+        ):
+            index, bound = encodings.index(encoding), worst_fit(document.high, fit) - weight
+            matters = bound < min(costs.item(index), costs.item(leader) + CONTENTION)
+            if matters and decodes_to_characters(document, encoding):
+                costs[index] = bound
     contenders: dict[str, float] = {}
     best = math.inf
     for index in costs[:-1].argsort(kind="stable").tolist():
@@ -142,29 +137,6 @@ def _contenders(
         contenders[encoding] = cost
         best = min(best, cost)
     return contenders or {min(options.allow, default=WESTERN): 0.0}
-
-
-def _decodes_to_characters(document: Document, encoding: str) -> bool:
-    if not is_single_byte(encoding):
-        return LOST not in document.reading(encoding)
-    return not any(c == LOST or c < "\xa0" for c in decode(document.high.distinct, encoding))
-
-
-def _worst_fit_of_a_label(high: HighBytes, fit: Bits) -> float:
-    """Honest pages hold things that the model has never seen, so a label's misfit is bounded."""
-    best = float(fit.min())
-    if _is_character_table(high):
-        return best
-    as_noise = fit.item(-1) + min(NOISE_PER_BYTE_VALUE * len(high.distinct), LABELLED_NOISE)
-    return min(as_noise, best + MOST_AGAINST_A_LABEL_PER_BYTE * len(high.positions))
-
-
-def _is_character_table(high: HighBytes) -> bool:
-    """Bytes that count upwards spell some alphabet in every encoding, and so prove nothing."""
-    if len(high.distinct) < SHORTEST_TABLE:
-        return False
-    letters = high.values[:64] & 0x1F  # capitals and small letters may alternate
-    return int(np.count_nonzero(letters[1:] - letters[:-1] <= 2)) > TABLE_SHARE * (len(letters) - 1)
 
 
 def _is_close(costs: dict[str, float], named: dict[str, float]) -> bool:

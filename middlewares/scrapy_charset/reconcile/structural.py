@@ -18,14 +18,13 @@ from scrapy_charset.evidence.structure import (
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection
 from scrapy_charset.reconcile.legacy import judge_legacy
-from scrapy_charset.reconcile.outsiders import reading_costs
+from scrapy_charset.reconcile.outsiders import SAMPLE, reading_costs
 from scrapy_charset.reconcile.priors import Testimony
 from scrapy_charset.reconcile.verdict import Verdict, weigh
 
 # Legacy bytes are valid UTF-8 about once in four tries a character. With this many different
 # characters that is no longer chance.
 CONVINCING_CHARACTERS = 12
-CONVINCING_BYTES = 20
 # UTF-8's share of today's web, against any one legacy encoding.
 UTF8_HEAD_START = 12.0
 
@@ -35,6 +34,10 @@ _UTF8_BY_STRUCTURE = Verdict(UTF8, Detection(UTF8, "structure"))
 _HZ_TEXT = re.compile(rb"~\{(?:[!-w][!-~]){2,}~\}")
 # Two-byte characters beyond Latin-1; the others almost never come about by chance.
 _OFTEN_BY_CHANCE = re.compile(rb"[\xc4-\xdf]")
+# Quotes and dashes, U+FFFD, and an accented letter inside a small-letter word.
+_NEVER_BY_CHANCE = re.compile(
+    rb"\xe2\x80[\x93-\xa6]|\xef\xbf\xbd|\xc3(?<=[a-z]{2}.)[\xa0-\xbf][a-z]"
+)
 _ASCII_BYTES = bytes(range(128))
 
 
@@ -74,16 +77,15 @@ def judge_valid_utf8(
         return _UTF8_BY_STRUCTURE
     named = dict(testimony)
     rivals = [name for name in named if name != UTF8 and not is_wide(name)]
-    if LOST in document.text(UTF8):  # it would fit no language, but nothing else spells it
+    start = document.condensed[:SAMPLE]
+    if _NEVER_BY_CHANCE.search(start) or (
+        not rivals and (UTF8 in named or not _OFTEN_BY_CHANCE.search(start))
+    ):
         return _UTF8_BY_STRUCTURE
-    if len(document.body) - len(document.text(UTF8)) > CONVINCING_BYTES:
-        beyond_ascii = document.condensed[:4096].translate(None, _ASCII_BYTES)[:256]
-        if len(set(beyond_ascii.decode(errors="ignore"))) >= CONVINCING_CHARACTERS:
-            return _UTF8_BY_STRUCTURE
-    if not rivals:
-        if UTF8 in named or not _OFTEN_BY_CHANCE.search(document.condensed, 0, 4096):
-            return _UTF8_BY_STRUCTURE
-        rivals = [judge_legacy(document, declarations, testimony, options).encoding]
+    characters = start.translate(None, _ASCII_BYTES).decode(errors="ignore")
+    if len(set(characters[:64])) >= CONVINCING_CHARACTERS:
+        return _UTF8_BY_STRUCTURE
+    rivals = rivals or [judge_legacy(document, declarations, testimony, options).encoding]
     costs = reading_costs(document, [UTF8, *rivals])
     costs = {name: cost - named.get(name, 0) for name, cost in costs.items()}
     costs[UTF8] -= UTF8_HEAD_START

@@ -2,7 +2,7 @@
 
 import re
 
-from scrapy_charset.decoding import controls_as_punctuation, decode
+from scrapy_charset.decoding import controls_as_punctuation
 from scrapy_charset.repair.fields import Edit, Field
 from scrapy_charset.repair.strays import plausible
 
@@ -10,10 +10,6 @@ NEXT_LINE = "\x85"
 _CONTROLS = re.compile("[\x80-\x9f]+")
 # After one of these, a control is the tail of a character whose start was converted without it.
 _HALF_CONVERTED = re.compile(r"(?:[À-ß]|[à-ï][\xa0-\xbf]?|&[A-Z][a-z]{2,5};)$")
-
-
-def gives_controls(data: bytes, encoding: str) -> bool:
-    return _CONTROLS.search(decode(data, encoding)) is not None
 
 
 def restore_punctuation(text: str, fields: list[Field]) -> list[Edit]:

@@ -28,6 +28,10 @@ class Loss:
 _NO_LOSS = Loss()
 
 
+def has_masked_loss(text: str) -> bool:
+    return any(telltale in text and mask.search(text) for telltale, mask, *_ in _MASKS)
+
+
 def unmask_losses(text: str, is_markup: bool, log: RepairLog) -> str:
     for telltale, mask, characters, misread_as in _MASKS:
         if telltale not in text or not (found := list(mask.finditer(text))):

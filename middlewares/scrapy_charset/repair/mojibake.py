@@ -21,20 +21,13 @@ MOST_LAYERS = 12
 _BLOCK_ENDS = (re.compile(r'[<>"\n]'), re.compile(r"[ ,]"))
 
 
-def undo_mojibake(
-    text: str, condensed: bytes | None, is_markup: bool, options: Options, log: RepairLog
-) -> str:
-    """`condensed` is the text's UTF-8 without its ASCII stretches, if that is already at hand."""
-    if condensed is not None:
-        return (
-            _undo_block(text, is_markup, options, log) if _is_suspect(condensed, options) else text
-        )
+def undo_mojibake(text: str, is_markup: bool, options: Options, log: RepairLog) -> str:
     edits: list[Edit] = []
     reopened = ""
     for start, end in _block_spans(text):
         # A block that starts inside a quotation is given that element's opening tag again.
         block = reopened + text[start:end]
-        if _holds_suspects(block, options):
+        if len(block) == len(text) or _holds_suspects(block, options):
             undone = _undo_block(block, is_markup, options, log)
             if undone != block:
                 edits.append((start, end, undone[len(reopened) :]))
@@ -54,7 +47,8 @@ def _block_spans(text: str) -> Iterator[tuple[int, int]]:
         start = end
 
 
-def _is_suspect(condensed: bytes, options: Options) -> bool:
+def is_suspect(condensed: bytes, options: Options) -> bool:
+    """Whether UTF-8, without its ASCII stretches, may hold mojibake or lost characters."""
     sample = (b" %b " % condensed).decode(errors="ignore")
     suspicion = scan(sample)
     if suspicion is Suspicion.WHOLE_PAGE:
@@ -63,7 +57,7 @@ def _is_suspect(condensed: bytes, options: Options) -> bool:
 
 
 def _holds_suspects(text: str, options: Options) -> bool:
-    return not text.isascii() and _is_suspect(
+    return not text.isascii() and is_suspect(
         without_ascii_stretches(text.encode(errors="ignore")), options
     )
 

@@ -22,7 +22,7 @@ from scrapy_charset.evidence.text_model import (
 )
 from scrapy_charset.repair.misreadings import AS_WESTERN, MISREADINGS, Misreading
 
-# Legacy bytes read as windows-1252; the same where the pair may also be sound; and C1 controls.
+# Legacy bytes read as windows-1252; the same where the pair may also be sound; C1 controls or loss.
 LEGACY, PERHAPS_LEGACY, CONTROL = (1 << (len(MISREADINGS) + n) for n in range(3))
 
 # These only choose what gets a closer look: lower costs time on honest pages, higher misses damage.
@@ -105,6 +105,9 @@ def _scanner() -> _Scanner:
     _flag_legacy(flags, model)
     flags[symbol_of[0x80:0xA0]] |= CONTROL
     flags[:, symbol_of[0x80:0xA0]] |= CONTROL
+    # So that a text with no flag has no loss in it either.
+    flags[:, symbol_of[ord(LOST)]] |= CONTROL
+    flags[symbol_of[ord("¿")], symbol_of[ord("½")]] |= CONTROL
     return _Scanner(symbol_of, flags)
 
 
@@ -148,7 +151,7 @@ def _cjk_roles(model: TextModel) -> NDArray[np.intp]:
         roles[codes[(is_cjk if common else is_odd)[codes]]] |= role << _ROLE_SHIFT[encoding]
 
     for encoding in _ROLE_SHIFT:
-        mark(_OPENS, encoding, range(0xE2, 0xEE), tails)
+        mark(_OPENS, encoding, range(0xE2, 0xF0), tails)
         mark(_GOES_ON, encoding, tails, [*range(0x61, 0x7B), *range(0xE2, 0xF0)], common=True)
     mark(_WHOLE, "GBK", (0xD0, 0xD1), tails)
     mark(_WHOLE, "GBK", b"\xc3", tails, common=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-from scrapy_charset.decoding import LOST, NON_LATIN, UTF8, decode
+from scrapy_charset.decoding import LOST, NON_LATIN, NOT_A_CHARACTER, UTF8, decode
 from scrapy_charset.evidence.document import DELIMITERS, blocks
 from scrapy_charset.evidence.text_model import costs_of
 from scrapy_charset.provenance import Step
@@ -21,7 +21,6 @@ MOST_REALIGNMENTS = 200
 
 _WORD = re.compile(b"([^%s]+)" % re.escape(DELIMITERS))
 _TYPOGRAPHY = "‘’“”„–—…•"  # at home anywhere in a sentence
-_NOT_A_CHARACTER = re.compile(f"[\x80-\x9f{LOST}]")
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
 
 
@@ -30,7 +29,7 @@ def plausible(characters: list[tuple[str, str, str]]) -> list[bool]:
     costs = costs_of([text for b, r, a in characters for text in (b + r + a, b + a)])
     added = [costs[i] - costs[i + 1] for i in range(0, len(costs), 2)]
     return [
-        not _NOT_A_CHARACTER.search(found)
+        not NOT_A_CHARACTER.search(found)
         and (not found.strip(_TYPOGRAPHY) or bits <= PLAUSIBLE_STRAY * (len(found) + 1) / 2)
         for (_, found, _), bits in zip(characters, added, strict=True)
     ]

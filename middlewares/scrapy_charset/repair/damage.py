@@ -1,0 +1,72 @@
+"""From decoded text to repaired text, and what that adds to its record."""
+
+from dataclasses import replace
+
+from scrapy_charset.decoding import (
+    LOST,
+    NOT_A_CHARACTER,
+    UTF8,
+    decode,
+    is_shifted,
+    is_single_byte,
+    is_wide,
+)
+from scrapy_charset.evidence.document import Document
+from scrapy_charset.options import Options
+from scrapy_charset.provenance import Finding, Provenance, Repair, Status, Step
+from scrapy_charset.repair.log import RepairLog
+from scrapy_charset.repair.loss import has_masked_loss, measure_loss, unmask_losses
+from scrapy_charset.repair.mojibake import is_suspect, undo_mojibake
+from scrapy_charset.repair.strays import realign
+
+_FINDINGS_OF_STEP = {
+    Step.MIXED: (Finding.MIXED,),
+    Step.STRAY_BYTES: (Finding.MIXED, Finding.INVALID_BYTES),
+    Step.REALIGNED: (Finding.INVALID_BYTES,),
+    Step.DOUBLE_ENCODED: (Finding.DOUBLE_ENCODED,),
+    Step.C1_CONTROLS: (Finding.DOUBLE_ENCODED,),
+}
+
+
+def is_sound(document: Document, text: str, encoding: str, options: Options) -> bool:
+    """A cheap test that nearly every undamaged page passes."""
+    if text.isascii():
+        return True
+    if encoding == UTF8 or is_wide(encoding):
+        is_whole = document.is_utf8 and encoding == UTF8 and document.excerpt is document.body
+        return is_whole and not is_suspect(document.condensed, options)
+    # In one legacy encoding, misread UTF-8 is UTF-8 again as bytes, and was looked for as such.
+    if is_single_byte(encoding) and not document.is_ascii:
+        return not NOT_A_CHARACTER.search(decode(document.high.distinct, encoding))
+    return LOST not in text and not has_masked_loss(text)
+
+
+def repair_text(
+    document: Document, text: str, encoding: str, media_type: str, options: Options, log: RepairLog
+) -> str:
+    is_markup = "html" in media_type or text[:256].lstrip().startswith("<")
+    is_two_byte = not (
+        encoding == UTF8 or is_wide(encoding) or is_shifted(encoding) or is_single_byte(encoding)
+    )
+    if is_two_byte and not log.repairs:
+        text = realign(document.body, text, encoding, log)
+    return unmask_losses(undo_mojibake(text, is_markup, options, log), is_markup, log)
+
+
+def with_damage(
+    provenance: Provenance, text: str, decoded: str, body: bytes, repairs: tuple[Repair, ...] = ()
+) -> Provenance:
+    """`decoded` is the text before its mojibake was undone."""
+    loss = measure_loss(text, decoded, body, str(provenance.encoding))
+    if not repairs and not loss.characters:
+        return provenance
+    of_steps = (finding for repair in repairs for finding in _FINDINGS_OF_STEP[repair.step])
+    return replace(
+        provenance,
+        status=Status.LOST if loss.characters else Status.REPAIRED,
+        browser_garbles=bool(repairs) or provenance.browser_garbles,
+        findings=tuple(dict.fromkeys((*provenance.findings, *of_steps, *loss.findings))),
+        repairs=repairs,
+        lost_characters=loss.characters,
+        lost_positions=loss.positions,
+    )
