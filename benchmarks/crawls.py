@@ -19,7 +19,6 @@ from scrapy_charset.audit.recorder import Recorder
 CRAWLED_PAGES = 2000
 LONG_CRAWL = 20_000
 ROUNDS = 5
-HOSTS = 20
 ADD_ON = {"ADDONS": {"scrapy_charset.Addon": 100}}
 
 _START_UP = """
@@ -62,14 +61,22 @@ def crawl_cost(slices: Slices) -> None:
 
 
 def _recording_seconds(cases: list[Case]) -> float:
-    """Timed apart, writer thread included: it is less than two crawls differ by chance."""
+    """Timed apart, writer thread included: it is less than two crawls differ by chance.
+
+    Each language and encoding is a host, as on the web.
+    """
     pages = [(case, resolve(case.body, case.content_type)) for case in cases]
     with TemporaryDirectory() as folder:
         start = time.process_time()
         recorder = Recorder(str(Path(folder, "audit.db")))
         for number in range(CRAWLED_PAGES):
             case, resolution = pages[number % len(pages)]
-            recorder.record(f"host{number % HOSTS}.example", case.page.url, case.body, resolution)
+            recorder.record(
+                f"{case.page.language}.{case.page.truth}.example",
+                case.page.url,
+                case.body,
+                resolution,
+            )
         recorder.close()
         return time.process_time() - start
 

@@ -22,6 +22,8 @@ BASE_SETTINGS = {
     "REMOTE_CONTROL_ENABLED": False,
     "COOKIES_ENABLED": False,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 8,
+    # Real pages refresh to real sites. The tag is still read, and never followed.
+    "METAREFRESH_MAXDELAY": -1,
 }
 
 

@@ -1,8 +1,8 @@
 """resolve(): gather the evidence, reconcile it, decode, repair, and record."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
 
 from scrapy_charset.decoding import (
     BOM,
@@ -43,10 +43,32 @@ _DEFAULTS = Options()
 HeaderValue = str | bytes
 
 
-@dataclass(frozen=True, slots=True)
 class Resolution:
-    text: str
-    provenance: Provenance
+    """A body's `text` and `provenance`. A sound body is decoded only when its text is asked for."""
+
+    __slots__ = ("_text", "provenance")
+
+    def __init__(self, text: str | Callable[[], str], provenance: Provenance) -> None:
+        self._text = text
+        self.provenance = provenance
+
+    @property
+    def text(self) -> str:
+        if not isinstance(self._text, str):
+            self._text = self._text()
+        return self._text
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Resolution) and (self.text, self.provenance) == (
+            other.text,
+            other.provenance,
+        )
+
+    def __reduce__(self) -> tuple[type["Resolution"], tuple[str, Provenance]]:
+        return Resolution, (self.text, self.provenance)
+
+    def __repr__(self) -> str:
+        return f"<Resolution: {self.provenance.encoding}, {self.provenance.status}>"
 
 
 def resolve(
@@ -82,19 +104,20 @@ def resolve(
             "", Provenance(None, Source.DEFAULT, Status.BINARY, 1.0, declarations.header)
         )
     encoding = outcome.verdict.encoding
-    text = (outcome.text or document.text(encoding)).lstrip(BOM)
 
     if not is_ascii_compatible(encoding):
-        declarations = with_metas_of_text(declarations, text, header, options)
+        declarations = with_metas_of_text(declarations, document.text(encoding), header, options)
     elif not (declarations.metas or declarations.headers):
         declarations = with_confirmed_prescan(declarations, document, encoding)
     provenance = assess(document, declarations, outcome.verdict, header.media_type, options)
+    if not (skipped or outcome.log) and is_sound(document, encoding, options):
+        return Resolution(partial(document.text, encoding), provenance)
+
+    text = (outcome.text or document.text(encoding)).lstrip(BOM)
     if skipped:
         return Resolution(
             text, with_damage(replace(provenance, repair_skipped=skipped), text, text, body)
         )
-    if not outcome.log and is_sound(document, text, encoding, options):
-        return Resolution(text, provenance)
     log = outcome.log or RepairLog()
     repaired = repair_text(document, text, encoding, header.media_type, options, log)
     return Resolution(repaired, with_damage(provenance, repaired, text, body, log.repairs))

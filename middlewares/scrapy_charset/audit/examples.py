@@ -4,8 +4,10 @@ import json
 import re
 from urllib.parse import urlsplit
 
+from frostwork.encoding import autodetect_encoding
 from w3lib.encoding import html_to_unicode
 
+from scrapy_charset.evidence.document import without_ascii_stretches
 from scrapy_charset.repair.log import first_difference
 from scrapy_charset.resolution import Resolution
 
@@ -22,8 +24,11 @@ def example_of(url: str, body: bytes, resolution: Resolution) -> str:
     provenance = resolution.provenance
     ours = stock = resolution.text[:SEARCHED_BYTES]
     if provenance.browser_garbles is not False:
-        label = provenance.browser_encoding and f"charset={provenance.browser_encoding}"
-        stock = html_to_unicode(label, body[:SEARCHED_BYTES], url=url)[1]
+        # On all of a page Scrapy's detector takes milliseconds, and markup hardly sways it.
+        label = provenance.browser_encoding or autodetect_encoding(
+            without_ascii_stretches(body[:SEARCHED_BYTES]), url=url
+        )
+        stock = html_to_unicode(f"charset={label}", body[:SEARCHED_BYTES])[1]
     samples = (_QUERY_VALUE.sub(r"\1", s)[:SAMPLE_LENGTH] for s in _samples(stock, ours))
     return json.dumps(
         dict(zip(("url", "scrapy", "resolved"), (safe_url(url), *samples), strict=True))

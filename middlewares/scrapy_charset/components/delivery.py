@@ -33,9 +33,9 @@ def deliver(
     response: Response, resolution: Resolution, media_type: str, keep_bytes: bool
 ) -> Response:
     """The same response if Scrapy already reads it rightly; else one relabelled or rewritten."""
-    provenance, text = resolution.provenance, resolution.text
+    provenance = resolution.provenance
     encoding = str(provenance.encoding)
-    cls = _response_class(response, media_type, text)
+    cls = _response_class(response, media_type, resolution)
     body, fits = response.body, is_standard(encoding) and not is_wide(encoding)
     is_obeyed = (
         cls is type(response)
@@ -45,26 +45,31 @@ def deliver(
         and getattr(response, "encoding", None) == python_codec(provenance.browser_encoding)
     )
     if keep_bytes:
-        return response if is_obeyed or not fits else _replace(response, cls, body, encoding, text)
+        return (
+            response
+            if is_obeyed or not fits
+            else _replace(response, cls, body, encoding, resolution)
+        )
     if fits and (provenance.repairs or _has_misleading_bom(body, provenance)):
-        rewritten = encode_exactly(text, encoding)
+        rewritten = encode_exactly(resolution.text, encoding)
         body, is_obeyed = rewritten or b"", False
         fits = rewritten is not None and not bom_encoding(body)
     if fits and not _bytes_would_mislead(response, cls, body, resolution, is_obeyed):
-        return response if is_obeyed else _replace(response, cls, body, encoding, text)
+        return response if is_obeyed else _replace(response, cls, body, encoding, resolution)
+    text = resolution.text
     # Whatever reads the bytes alone believes a byte order mark before a stale declaration.
     is_stale = provenance.meta and provenance.meta.encoding != UTF8 and text.startswith("<")
     mark = codecs.BOM_UTF8 if is_stale else b""
-    return _replace(response, cls, mark + text.encode(errors="replace"), UTF8, text)
+    return _replace(response, cls, mark + text.encode(errors="replace"), UTF8, resolution)
 
 
 def _replace(
-    response: Response, cls: type[TextResponse], body: bytes, encoding: str, text: str
+    response: Response, cls: type[TextResponse], body: bytes, encoding: str, resolution: Resolution
 ) -> Response:
     codec = python_codec(encoding)
     if codec == "gbk":
         try:
-            text.encode(codec)
+            resolution.text.encode(codec)
         except UnicodeEncodeError:  # links with such characters would make follow() raise
             codec = "gb18030"
     # Not response.replace(), which reads the old encoding and so runs Scrapy's slow detector.
@@ -72,15 +77,17 @@ def _replace(
     return cls(**kept | {"body": body, "encoding": codec})
 
 
-def _response_class(response: Response, media_type: str, text: str) -> type[TextResponse]:
+def _response_class(
+    response: Response, media_type: str, resolution: Resolution
+) -> type[TextResponse]:
     if isinstance(response, TextResponse) and type(response) is not TextResponse:
         return type(response)
     declared = responsetypes.from_mimetype(media_type)
     if issubclass(declared, TextResponse):
         return declared
-    if _HTML_START.match(text, 0, START):
+    if _HTML_START.match(resolution.text, 0, START):
         return HtmlResponse
-    return XmlResponse if text.startswith("<?xml") else TextResponse
+    return XmlResponse if resolution.text.startswith("<?xml") else TextResponse
 
 
 def _has_misleading_bom(body: bytes, provenance: Provenance) -> bool:
@@ -100,11 +107,14 @@ def _bytes_would_mislead(
     is_obeyed: bool,
 ) -> bool:
     """Whether a consumer that decodes the body for itself would get other text."""
-    provenance, text = resolution.provenance, resolution.text
-    is_utf8 = provenance.encoding == UTF8 or text.isascii()
+    provenance = resolution.provenance
     if response.url.endswith("/robots.txt"):
-        return not is_utf8
-    if not is_utf8 and _JSON_START.match(text) and cls is not HtmlResponse:
+        return provenance.encoding != UTF8 and not resolution.text.isascii()
+    if issubclass(cls, HtmlResponse):
+        return False
+    text = resolution.text
+    is_utf8 = provenance.encoding == UTF8 or text.isascii()
+    if not is_utf8 and _JSON_START.match(text):
         with suppress(UnicodeDecodeError):  # json() tries UTF-8 first
             return bool(body.decode())
     if cls is not XmlResponse:

@@ -187,4 +187,4 @@ def _resolve_rendered(response: TextResponse, media_type: str, options: Options)
     resolution = resolve(response.body, content_type, response.url, options=options)
     stale = {*_LABEL_FINDINGS, Finding.HEADER_WRONG}
     findings = tuple(f for f in resolution.provenance.findings if f not in stale)
-    return replace(resolution, provenance=replace(resolution.provenance, findings=findings))
+    return Resolution(resolution.text, replace(resolution.provenance, findings=findings))

@@ -1,5 +1,6 @@
 """A body under examination, with what has been worked out about it so far."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -57,7 +58,10 @@ class HighBytes:
 
 
 class Document:
-    """Statistics are taken from `excerpt`, which is the whole body unless that is large."""
+    """Statistics are taken from `excerpt`, which is the whole body unless that is large.
+
+    `sample` is the text without its ASCII stretches, if the body is valid UTF-8 and not large.
+    """
 
     __slots__ = (
         "_condensed",
@@ -67,6 +71,7 @@ class Document:
         "excerpt",
         "is_ascii",
         "is_utf8",
+        "sample",
         "url",
     )
 
@@ -76,12 +81,22 @@ class Document:
         self._high: HighBytes | None = None
         self._condensed: bytes | None = None
         self._readings: dict[str, str] = {}
-        utf8 = _as_utf8(body)
-        self.is_utf8 = utf8 is not None
-        self.is_ascii = utf8 is not None and utf8.isascii()
-        if utf8 is not None:
-            self._readings[UTF8] = utf8
+        self.is_ascii = body.isascii()
         self.excerpt = body if len(body) <= BLOCK or self.is_ascii else _excerpt(body)
+        self.sample = ""
+        self.is_utf8 = self.is_ascii or self._validate_utf8()
+
+    def _validate_utf8(self) -> bool:
+        """Without decoding the markup, which a selector on an honest page never needs."""
+        try:
+            codecs.utf_8_decode(self.body[:WINDOW])  # most legacy pages fail at their title
+            if self.excerpt is self.body:
+                self.sample = (b" %b " % self.condensed).decode()
+            else:
+                self._readings[UTF8] = self.body.decode()
+        except UnicodeDecodeError:
+            return False
+        return True
 
     @property
     def high(self) -> HighBytes:
@@ -134,13 +149,6 @@ def _bytes_read_alike(one: str, other: str) -> bytes | None:
         pairs = zip(HIGH_BYTES, decode(HIGH_BYTES, one), decode(HIGH_BYTES, other), strict=True)
         return bytes(byte for byte, a, b in pairs if a == b)
     return b"" if is_single_byte(one) or is_single_byte(other) or UTF8 in (one, other) else None
-
-
-def _as_utf8(body: bytes) -> str | None:
-    try:
-        return body.decode()
-    except UnicodeDecodeError:
-        return None
 
 
 def without_ascii_stretches(data: bytes) -> bytes:

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from scrapy_charset.decoding import (
+    BOM,
     LOST,
-    NOT_A_CHARACTER,
     UTF8,
-    decode,
+    is_ascii_compatible,
     is_shifted,
     is_single_byte,
     is_wide,
@@ -14,6 +14,7 @@ from scrapy_charset.decoding import (
 from scrapy_charset.evidence.document import Document
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Provenance, Repair, Status, Step
+from scrapy_charset.reconcile.protection import decodes_to_characters
 from scrapy_charset.repair.log import RepairLog
 from scrapy_charset.repair.loss import has_masked_loss, measure_loss, unmask_losses
 from scrapy_charset.repair.mojibake import is_suspect, undo_mojibake
@@ -28,17 +29,19 @@ _FINDINGS_OF_STEP = {
 }
 
 
-def is_sound(document: Document, text: str, encoding: str, options: Options) -> bool:
+def is_sound(document: Document, encoding: str, options: Options) -> bool:
     """A cheap test that nearly every undamaged page passes."""
-    if text.isascii():
+    if is_wide(encoding):
+        return False
+    if document.is_ascii and is_ascii_compatible(encoding) and not is_shifted(encoding):
         return True
-    if encoding == UTF8 or is_wide(encoding):
-        is_whole = document.is_utf8 and encoding == UTF8 and document.excerpt is document.body
-        return is_whole and not is_suspect(document.condensed, options)
+    if encoding == UTF8:
+        return bool(document.sample) and not is_suspect(document.sample, options)
     # In one legacy encoding, misread UTF-8 is UTF-8 again as bytes, and was looked for as such.
-    if is_single_byte(encoding) and not document.is_ascii:
-        return not NOT_A_CHARACTER.search(decode(document.high.distinct, encoding))
-    return LOST not in text and not has_masked_loss(text)
+    if is_single_byte(encoding) and is_ascii_compatible(encoding):
+        return decodes_to_characters(document, encoding)
+    text = document.text(encoding)
+    return LOST not in text and not has_masked_loss(text) and not text.startswith(BOM)
 
 
 def repair_text(

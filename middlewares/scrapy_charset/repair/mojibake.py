@@ -47,9 +47,8 @@ def _block_spans(text: str) -> Iterator[tuple[int, int]]:
         start = end
 
 
-def is_suspect(condensed: bytes, options: Options) -> bool:
-    """Whether UTF-8, without its ASCII stretches, may hold mojibake or lost characters."""
-    sample = (b" %b " % condensed).decode(errors="ignore")
+def is_suspect(sample: str, options: Options) -> bool:
+    """Whether text, without its ASCII stretches, may hold mojibake or lost characters."""
     suspicion = scan(sample)
     if suspicion is Suspicion.WHOLE_PAGE:
         return may_be_legacy(sample, options)
@@ -57,9 +56,10 @@ def is_suspect(condensed: bytes, options: Options) -> bool:
 
 
 def _holds_suspects(text: str, options: Options) -> bool:
-    return not text.isascii() and is_suspect(
-        without_ascii_stretches(text.encode(errors="ignore")), options
-    )
+    if text.isascii():
+        return False
+    condensed = without_ascii_stretches(text.encode(errors="ignore"))
+    return is_suspect(f" {condensed.decode()} ", options)
 
 
 def _undo_block(text: str, is_markup: bool, options: Options, log: RepairLog) -> str:
