@@ -1,5 +1,6 @@
 """From decoded text to repaired text, and what that adds to its record."""
 
+from codecs import BOM_UTF8
 from dataclasses import replace
 
 from scrapy_charset.decoding import (
@@ -31,7 +32,7 @@ _FINDINGS_OF_STEP = {
 
 def is_sound(document: Document, encoding: str, options: Options) -> bool:
     """A cheap test that nearly every undamaged page passes."""
-    if is_wide(encoding):
+    if is_wide(encoding) or document.body.startswith(BOM_UTF8):  # a mark after another mark
         return False
     if document.is_ascii and is_ascii_compatible(encoding) and not is_shifted(encoding):
         return True
