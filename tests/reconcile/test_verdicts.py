@@ -185,3 +185,7 @@ def test_the_record_is_plain_json_and_explains_itself():
 
 def test_a_label_stays_inert_in_the_explanation():
     assert resolve(b"x", "text/plain; charset=\x1b[2J\nx").provenance.explain().isprintable()
+
+
+def test_unlabelled_valid_utf8_stands_however_rare_its_characters():
+    assert resolve("<p>١, ٢, ٣, ٤</p>".encode()).provenance.encoding == "UTF-8"

@@ -218,6 +218,7 @@ def test_loss_is_counted_and_the_rest_repaired(damaged, text):
         "À Á Â Ã Ä Å",
         "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ",
         "PÓŁ",
+        "gegen –∞ und ≈∞",
         "2 × ½ = 1, 3×²",
         "ＡＢＣ ﾃｽﾄ “x” &amp;eacute; e\u0301 ﬁ",
         "one\r\ntwo\rthree\x85four\u2028",
@@ -292,3 +293,9 @@ def test_a_mixed_page_keeps_its_labelled_encoding_though_the_other_has_more_word
 def test_a_stray_byte_does_not_hide_iso_2022_jp():
     result = resolve(encode(NOTICES["ja"].html(), "ISO-2022-JP") + b"\xa9")
     assert result.text == NOTICES["ja"].html() + "\ufffd"
+
+
+def test_a_legacy_page_that_lost_a_byte_in_its_misreading_is_restored_around_it():
+    text = NOTICES["sk"].html()
+    result = resolve(text.encode("cp1250").decode("cp1252", "replace").encode(), UTF8)
+    assert (result.text, result.provenance.lost_characters) == (text.replace("ť", "\ufffd"), 1)

@@ -9,12 +9,15 @@ from scrapy_charset.evidence.text_model import costs_of
 # The end of a word and the punctuation after it can spell UTF-8 by chance, as in MAÇÃ”, NESTLÉ® and
 # « café ». Such endings are rare in any text, so the pairs alone would condemn them.
 LOOK_ALIKE = 18.0
+# So can two characters that stand alone, as in –∞ and ТЗ. Those of Latin-1 (Â©) seldom do.
+LONE_PAIR = 10.0
 _CLOSERS = "”“’‘»«…–—™®\xa0"
 _LOOK_ALIKE = re.compile(
     rf"""[{_CLOSERS}] (?: (?<=[A-ZÀ-ÞĀ-ŽА-Я“«„][ÀÁÃ-ÞĂĎĐŃŇŐŘŮŰА-Я].) | (?<=[a-zà-ÿ]ß.)
                         | (?<=[à-ï].)[{_CLOSERS}] ) (?![^\W\d])""",
     re.VERBOSE,
 )
+_LONE_PAIR = re.compile(r"[\x01-/:-@][^\x00-\xff][^\x00-\x7f](?=[\x01-/:-@])")
 _CONTROL = re.compile("[\x80-\x9f]")
 
 
@@ -24,7 +27,8 @@ def gains_of(seen: list[str], meant: list[str]) -> list[float]:
         meant = list(map(controls_as_punctuation, meant))
     costs = costs_of(seen + meant)
     gains = list(map(sub, costs, costs[len(seen) :]))
-    if _LOOK_ALIKE.search("\0".join(seen)):
-        doubts = (LOOK_ALIKE * len(_LOOK_ALIKE.findall(text)) for text in seen)
-        return list(map(sub, gains, doubts))
+    joined = "\0".join(seen)
+    for pattern, doubt in ((_LOOK_ALIKE, LOOK_ALIKE), (_LONE_PAIR, LONE_PAIR)):
+        if pattern.search(joined):
+            gains = [g - doubt * len(pattern.findall(t)) for g, t in zip(gains, seen, strict=True)]
     return gains

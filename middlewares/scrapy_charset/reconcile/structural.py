@@ -27,6 +27,8 @@ from scrapy_charset.reconcile.verdict import Verdict, weigh
 CONVINCING_CHARACTERS = 12
 # UTF-8's share of today's web, against any one legacy encoding.
 UTF8_HEAD_START = 12.0
+# With no label against it, valid UTF-8 is what Scrapy reads too, however rare its characters.
+UNOPPOSED_CHARACTER = 8.0
 
 ESCAPES_PER_ERROR = 4
 
@@ -83,10 +85,12 @@ def judge_valid_utf8(
     ):
         return _UTF8_BY_STRUCTURE
     characters = start.translate(None, _ASCII_BYTES).decode(errors="ignore")
-    if len(set(characters[:64])) >= CONVINCING_CHARACTERS:
+    distinct = len(set(characters[:64]))
+    if distinct >= CONVINCING_CHARACTERS:
         return _UTF8_BY_STRUCTURE
+    head_start = UTF8_HEAD_START + (0 if rivals else UNOPPOSED_CHARACTER * distinct)
     rivals = rivals or [judge_legacy(document, declarations, testimony, options).encoding]
     costs = reading_costs(document, [UTF8, *rivals])
     costs = {name: cost - named.get(name, 0) for name, cost in costs.items()}
-    costs[UTF8] -= UTF8_HEAD_START
+    costs[UTF8] -= head_start
     return weigh(costs, Detection(UTF8, "structure"))

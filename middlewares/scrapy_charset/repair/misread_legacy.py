@@ -1,12 +1,12 @@
 """Legacy text that was read as Latin-1 and saved as UTF-8. The byte model finds its encoding."""
 
-from scrapy_charset.decoding import LOST, WESTERN, decode
+from scrapy_charset.decoding import LOST, WESTERN, decode, is_single_byte
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import Document
 from scrapy_charset.options import Options
 from scrapy_charset.reconcile.legacy import judge_legacy
 from scrapy_charset.repair.fields import Edit, Field
-from scrapy_charset.repair.misreadings import AS_WESTERN
+from scrapy_charset.repair.misreadings import AS_WESTERN, SUBSTITUTE
 from scrapy_charset.repair.proposals import Proposal, Suspects, worst
 from scrapy_charset.repair.scan import LEGACY, PERHAPS_LEGACY
 
@@ -40,14 +40,24 @@ def _true_encoding(data: bytes, options: Options, needed: float) -> str | None:
     return None if document.reads_alike(verdict.encoding, WESTERN) else verdict.encoding
 
 
+def _restored(data: bytes, encoding: str) -> str | None:
+    """A byte that was lost is one lost character, unless it would put the next ones out of step."""
+    if SUBSTITUTE.encode() not in data:
+        return decode(data, encoding)
+    return decode(data, encoding).replace(SUBSTITUTE, LOST) if is_single_byte(encoding) else None
+
+
 def _as_bytes(text: str) -> bytes | None:
-    return None if LOST in text else AS_WESTERN.to_bytes(text)
+    return None if SUBSTITUTE in text else AS_WESTERN.to_bytes(text)
 
 
 def _whole_page(suspects: Suspects, options: Options) -> Proposal | None:
     data = _as_bytes(suspects.text) if suspects.may_be_whole_page else None
     encoding = data and _true_encoding(data, options, WHOLE_PAGE)
-    if not data or not encoding or LOST in (undone := decode(data, encoding)):
+    if not data or not encoding:
+        return None
+    undone = _restored(data, encoding)
+    if not undone or undone.count(LOST) > suspects.text.count(LOST):
         return None
     fields = worst(suspects.flagged(-1, quoted_too=True))
     gains = suspects.gains(
@@ -68,7 +78,11 @@ def _some_fields(suspects: Suspects, options: Options) -> Proposal | None:
         return None
 
     def accepted(fields: dict[Field, bytes], needed: float) -> dict[Edit, float]:
-        edits = [(f.start, f.end, decode(data, encoding)) for f, data in fields.items()]
+        edits = [
+            (f.start, f.end, text)
+            for f, data in fields.items()
+            if (text := _restored(data, encoding))
+        ]
         return {
             e: gain for e, gain in zip(edits, suspects.gains(edits), strict=True) if gain > needed
         }

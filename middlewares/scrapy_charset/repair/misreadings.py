@@ -8,7 +8,7 @@ from typing import Any
 
 from scrapy_charset.decoding import HIGH_BYTES, LOST, WESTERN, decode, is_single_byte, python_codec
 
-_SUBSTITUTE = "\x1a"  # what ftfy's byte repairs take for a byte that was lost
+SUBSTITUTE = "\x1a"  # what ftfy's byte repairs take for a byte that was lost
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Misreading:
 
     @cached_property
     def _lenient_table(self) -> dict[int, int]:
-        table = {byte: byte for byte in range(128)} | {ord(LOST): ord(_SUBSTITUTE)}
+        table = {byte: byte for byte in range(128)} | {ord(LOST): ord(SUBSTITUTE)}
         return table | {ord(character): byte for character, byte in self.byte_of.items()}
 
     @cached_property
@@ -50,7 +50,7 @@ class Misreading:
         spaced = "|Ã " * (self.encoding == WESTERN)
         character = (
             f"(?:{two}{among(0x80, 0xBF, LOST)}{spaced}"
-            f"|{three}(?:{tail}{worn}|{worn}{tail})|{four}{tail}{worn}{{2}}"
+            f"|{three}(?:{tail}{worn}|{worn}{tail}|{LOST}{LOST})|{four}{tail}{worn}{{2}}"
             f"|{among(0xE2, 0xE2)}{among(0x80, 0x80)}\\?)"
         )
         return re.compile(f"{character}(?:[\\x00-\\x7f]*+{character})*+")
@@ -81,7 +81,7 @@ class Misreading:
     def undo_worn(self, text: str) -> str | None:
         """The same where some bytes were blanked or lost after the misreading."""
         data = self.to_bytes(text)
-        if data is None or _SUBSTITUTE in text:
+        if data is None or SUBSTITUTE in text:
             return None
         from ftfy import fixes  # takes 70 ms to import, and few crawls need it
 
@@ -89,7 +89,7 @@ class Misreading:
             restored = fixes.replace_lossy_sequences(fixes.restore_byte_a0(data)).decode()
         except UnicodeDecodeError:
             return None
-        return restored.replace(_SUBSTITUTE, LOST)
+        return restored.replace(SUBSTITUTE, LOST)
 
 
 AS_WESTERN = Misreading(WESTERN, 0)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +41,7 @@ LATIN_ENCODINGS = ("windows-1250", "ISO-8859-2", "windows-1254", "windows-1257")
 _OPENS, _GOES_ON, _WHOLE = 1, 2, 4
 _ROLE_SHIFT = {"GBK": 0, "Shift_JIS": 3}
 
+_EVERYDAY = "‘’‚“”„«»‹›–—…•·©®™°€£¿¡´\xa0\xadšžŠŽœ"
 _SOFT_HYPHEN = 0xAD  # some sites put one after every syllable
 
 Table = NDArray[np.uint16]
@@ -127,7 +128,13 @@ def _flag_utf8(flags: Table, bit: int, misreading: Misreading, model: TextModel)
     emoji = (lead == 0xF0) & np.isin(tail, (0x9D, 0x9F))
     longer = (follows > UNLIKELY_PAIR) & ((lead < 0xF0) | emoji) & (tail != _SOFT_HYPHEN)
     flags[block] |= np.where(lead < 0xE0, gain > TWO_BYTE_GAIN, longer) * np.uint16(bit)
-    if misreading is AS_WESTERN:  # the second byte was blanked or lost
+    if misreading is AS_WESTERN:
+        # A first pair may be ordinary (áž, á»), and then the second gives the sequence away.
+        tails = symbols[is_tail]
+        odd = tails[[c not in _EVERYDAY for c in compress(misreading.byte_of, is_tail)]]
+        for pairs in (np.ix_(tails, odd), np.ix_(odd, tails)):
+            flags[pairs] |= (model.pair_costs[pairs] > UNLIKELY_PAIR) * np.uint16(bit)
+        # The second byte was blanked or lost.
         flags[model.symbol_of[ord("Ã")], model.symbol_of[[ord(" "), ord(LOST)]]] |= bit
 
 
