@@ -16,6 +16,8 @@ CJK_WORDS = 1_000_000
 # Languages with no legacy encoding here, which the text model must still know for text.
 UNICODE_ONLY = "az bn ckb eu ga hi hsb hy ig ka kab kk km kn ky ml mn my os pa ta te tg tk tt ug"
 UNICODE_ONLY_WORDS = 30_000
+# Special ways of writing a language, which say nothing about text in general.
+VARIANTS = ("he-visual", "ja-kana")
 
 
 def main() -> None:
@@ -24,8 +26,8 @@ def main() -> None:
         for language in sorted({hypothesis.language for hypothesis in hypotheses()})
     }
     others = [page_text(language, UNICODE_ONLY_WORDS) for language in UNICODE_ONLY.split()]
-    in_reading_order = [text for language, text in texts.items() if language != "he-visual"]
-    text_model, symbol_after = text_pairs.fit(in_reading_order + others)
+    ordinary = [text for language, text in texts.items() if language not in VARIANTS]
+    text_model, symbol_after = text_pairs.fit(ordinary + others)
     byte_model = byte_pairs.fit(texts, text_model["symbol_of"].astype(np.intp), symbol_after)
     for name, arrays in (("text_pairs.npz", text_model), ("byte_pairs.npz", byte_model)):
         path = Path(str(MODEL_FOLDER / name))

@@ -122,7 +122,7 @@ def _letter_pairs(text: str) -> Floats:
 
 
 def _letter_costs(letters: Mapping[str, Floats], language: str) -> Floats:
-    own = letters[language.replace("he-visual", "he")]
+    own = letters[language.removesuffix("-visual").removesuffix("-kana")]
     shares = (1 - ENGLISH_LETTERS_SHARE) * own + ENGLISH_LETTERS_SHARE * letters["en"]
     costs: Floats = -np.log2(normalised(shares.reshape(LETTERS, LETTERS))).ravel()
     costs[0] = 0

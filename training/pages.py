@@ -15,6 +15,7 @@ from training.vocabulary import UNSPACED, vocabulary
 UPPERCASE_SHARE = 0.05
 CAPITALISED_SHARE = 0.06
 CURLY_APOSTROPHE_SHARE = 0.5
+OWN_DIGITS_SHARE = 0.25
 # Symbols also turn up where no pattern has them: in URLs, in scripts, as bullets.
 ANYWHERE_SHARE = 0.15
 # Names from other languages of the same script, and English among other scripts.
@@ -32,6 +33,8 @@ _MARKS = {
     "HEBREW": "\u05b0\u05b4\u05b5\u05b6\u05b7\u05b8\u05b9\u05bc",
     "ARABIC": "\u064e\u064f\u0650\u0651\u0652\u064b",
 }
+_OWN_ZEROS = {"th": "๐", "ar": "٠", "fa": "۰"}
+_AS_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
 _FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 _HALF_WIDTH = {
     ord(unicodedata.normalize("NFKC", chr(code))): code for code in range(0xFF66, 0xFFA0)
@@ -42,13 +45,19 @@ def page_text(language: str, length: int) -> str:
     """About `length` words of the language, the same on every run."""
     if language == "he-visual":
         return page_text("he", length)[::-1].translate(str.maketrans("<>()", "><)("))
+    if language == "ja-kana":
+        return _half_width_names(length)
     rng = random.Random(language)
     words = _words(language, rng)
     space_share = SPACE_SHARES.get(language, 1.0)
 
     def fill(slot: re.Match[str]) -> str:
         if slot[0] == "9":
-            return str(int(rng.random() * 2000))
+            number = str(int(rng.random() * 2000))
+            zero = _OWN_ZEROS.get(language)
+            if zero and rng.random() < OWN_DIGITS_SHARE:
+                return "".join(chr(ord(zero) + int(digit)) for digit in number)
+            return number
         word = next(words)
         return _upper(word[0], language) + word[1:] if slot[0] == "W" else word
 
@@ -63,6 +72,22 @@ def page_text(language: str, length: int) -> str:
             piece = _upper(piece + next(words), language) + " "
         pieces.append(piece if rng.random() < space_share else piece.removesuffix(" "))
     return "".join(pieces).replace("~", "\N{NO-BREAK SPACE}")
+
+
+def _half_width_names(length: int) -> str:
+    """Japanese bank and payroll files spell everything in half-width katakana."""
+    rng = random.Random("ja-kana")
+    spelled = {
+        unicodedata.normalize("NFD", word.translate(_AS_KATAKANA)).translate(_HALF_WIDTH): share
+        ** 0.5
+        for word, share in vocabulary("ja").items()
+    }
+    words = _draw(
+        {w: share for w, share in spelled.items() if len(w) > 1 and min(w) >= "\uff66"}, rng
+    )
+    return "".join(
+        next(words) + rng.choice([" ", " ", ",", "\n", "<>", '","', ""]) for _ in range(length)
+    )
 
 
 def _patterns(language: str) -> dict[str, float]:
@@ -129,7 +154,7 @@ def _script(language: str) -> str:
 def _accented_words(script: str) -> dict[str, float]:
     found: dict[str, float] = {}
     if script in ("LATIN", "CYRILLIC"):
-        for language in sorted({h.language for h in hypotheses()} - {"he-visual", "vi"}):
+        for language in sorted({h.language for h in hypotheses()} - {"he-visual", "ja-kana", "vi"}):
             if _script(language) == script:
                 for word, share in vocabulary(language).items():
                     if not word.isascii():

@@ -13,6 +13,7 @@ BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 
 NON_LATIN = "\u0370"  # Greek and every other script start here
 WIDE = ("UTF-16LE", "UTF-16BE", "utf_32_le", "utf_32_be")
+ASCII_BYTES = bytes(range(0x80))
 HIGH_BYTES = bytes(range(0x80, 0x100))
 _PRINTABLE = bytes(range(0x20, 0x7F))
 NOT_A_CHARACTER = re.compile(f"[\x80-\x9f{LOST}]")

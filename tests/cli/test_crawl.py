@@ -88,3 +88,12 @@ def test_the_demo_shows_both_readings_the_table_and_the_report(tmp_path):
     )
     assert "Stock Scrapy garbles 7" in output
     assert len(list(tmp_path.glob("*/report.html"))) == 1
+
+
+def test_a_download_that_fails_midway_is_reported(serve):
+    broken = Page(b"not gzip", headers=(("Content-Encoding", "gzip"),))
+    done = command(
+        "crawl", serve({"/": index("/broken", "/absent"), "/broken": broken}).url(), "--delay", "0"
+    )
+    assert (done.returncode, "/broken" in done.stderr) == (3, True)
+    assert done.stderr.endswith("1 error, so the crawl is partial\n")

@@ -5,8 +5,10 @@ import json
 import os
 import random
 import unicodedata
+import zlib
 from pathlib import Path
 
+import brotli
 import pytest
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
@@ -99,7 +101,8 @@ def test_copies_keep_their_paths_and_declare_utf8(tmp_path):
     xml = '<?xml version="1.0" encoding="{}"?>\r\n<a>Новый рынок</a>'
     html = NOTICES["zh"].html(
         "{0}",
-        extra="<p>x</p>" * 500
+        extra='<meta charset="{0}">' * 10
+        + "<p>x</p>" * 500
         + '<meta http-equiv="Content-Type" content="text/html; charset={0}">',
     )
     files = {
@@ -173,17 +176,17 @@ def test_standard_input_and_urls(serve):
     assert (done.returncode, "404" in done.stderr) == (3, True)
 
 
-def warc(urls, packed=True):
+def warc(urls, packed=True, coding="gzip", body=None):
     writer = WARCWriter(archive := io.BytesIO(), gzip=packed)
     for url in urls:
         headers = StatusAndHeaders(
             "200 OK",
-            [("Content-Type", LYING.content_type), ("Content-Encoding", "gzip")],
+            [("Content-Type", LYING.content_type), ("Content-Encoding", coding)],
             "HTTP/1.1",
         )
         writer.write_record(
             writer.create_warc_record(
-                url, "response", io.BytesIO(gzip.compress(LYING.body)), http_headers=headers
+                url, "response", io.BytesIO(body or gzip.compress(LYING.body)), http_headers=headers
             )
         )
     return archive.getvalue()
@@ -243,3 +246,24 @@ def test_no_path_in_an_archive_leaves_the_output_folder(tmp_path):
     written = [path for path in tmp_path.rglob("*") if path.is_file() and path.parent.name != "in"]
     assert (done.returncode, len(written)) == (0, len(urls))
     assert all(path.is_relative_to(tmp_path / "deep/down/out") for path in written)
+
+
+@pytest.mark.parametrize(
+    ("coding", "pack"), [("br", brotli.compress), ("deflate", zlib.compress), ("gzip", bytes)]
+)
+def test_a_records_body_is_unpacked(coding, pack):
+    _, records = probe("-", stdin=warc(["http://a.example/"], coding=coding, body=pack(LYING.body)))
+    assert [record["encoding"] for record in records] == ["windows-1251"]
+
+
+def test_a_record_whose_packed_body_is_cut_off_is_reported():
+    done, records = probe(
+        "-", stdin=warc(["http://a.example/"], body=gzip.compress(LYING.body)[:-30])
+    )
+    assert (done.returncode, records) == (3, [])
+    assert "http://a.example/: its gzip body is cut off" in done.stderr
+
+
+def test_gzip_that_is_no_archive_is_one_binary_document():
+    _, records = probe("-", stdin=gzip.compress(b"<p>one two three four five</p>"))
+    assert [record["status"] for record in records] == ["binary"]

@@ -223,3 +223,8 @@ def test_keys_are_written_beside_their_fields_and_counted(caplog):
         result.stats[f"charset/keys/{name}"] for name in ("changed", "skipped", "code_point/U+200B")
     ] == [2, 2, 2]
     assert "Plain does not declare the field 'name_key'" in caplog.text
+
+
+def test_the_named_field_never_overwrites_scraped_data(serve):
+    items = crawl(Pages, {"CHARSET_ITEM_FIELD": "path"}, site=serve(PAGES)).items
+    assert sorted(item["path"] for item in items) == ["EUC-KR", "GBK", "KOI8-R"]

@@ -148,7 +148,8 @@ def test_repair_can_be_turned_off(serve):
 def test_a_lost_page_is_kept_dropped_or_retried(serve):
     def outcome(policy, **settings):
         site = serve(DAMAGED)
-        seen, _ = fetch(site, id, {"CHARSET_LOST_POLICY": policy, **settings})
+        seen, stats = fetch(site, id, {"CHARSET_LOST_POLICY": policy, **settings})
+        assert stats["charset/status/lost"] == 1
         assert isinstance(seen["/mixed"], int)
         return type(seen["/cut"]), len(site.requests) - len(DAMAGED)
 
@@ -172,6 +173,8 @@ def test_a_lost_page_is_kept_dropped_or_retried(serve):
         ("CHARSET_ITEM_FIELD", True),
         ("CHARSET_KEY_FIELDS", {"name": "name"}),
         ("CHARSET_AUDIT", "postgres://127.0.0.1/audit"),
+        ("CHARSET_AUDIT", "False"),
+        ("CHARSET_AUDIT", "redis://127.0.0.1:1/x"),
         ("CHARSET_REPAIRS", False),
     ],
 )

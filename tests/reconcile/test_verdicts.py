@@ -189,3 +189,23 @@ def test_a_label_stays_inert_in_the_explanation():
 
 def test_unlabelled_valid_utf8_stands_however_rare_its_characters():
     assert resolve("<p>١, ٢, ٣, ٤</p>".encode()).provenance.encoding == "UTF-8"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("ﾔﾏﾀﾞ ﾀﾛｳ\nｽｽﾞｷ ﾊﾅｺ\nｻﾄｳ ｲﾁﾛｳ\nﾀﾅｶ ﾕｳｺ\nﾀｶﾊｼ ｹﾝｼﾞ", "Shift_JIS"),
+        ("ﾀｶﾊｼ ｹﾝｼﾞ", "Shift_JIS"),
+        ("ﾔﾏﾀﾞ ﾀﾛｳ\nｽｽﾞｷ ﾊﾅｺ\nｻﾄｳ ｲﾁﾛｳ", "EUC-JP"),
+        ("金哲洙,李英姬,朴正浩,崔美淑,鄭大韓,姜民國,趙成煥,尹相鉉,張基德,林秀晶", "EUC-KR"),
+        ("В субботу рядом с вокзалом откроется новый рынок", "EUC-JP"),
+        ("В субботу рядом с вокзалом откроется новый рынок", "GBK"),
+        ("今週の土曜日から、駅前の広場で朝市が開かれます。", "GBK"),
+        ("ＡＢＣ１２３　ＸＹＺ７８９　ＴＥＬ０３－１２３４", "Shift_JIS"),
+        ("╔══╦══╗\n║░▒║▓█║\n╠══╬══╣\n│▄▀├─┐└┘\n╚══╩══╝", "IBM866"),
+        ("╔══╦══╗\n║░▒║▓█║\n╠══╬══╣\n│▄▀├─┐└┘\n╚══╩══╝", "KOI8-R"),
+        ("๑๒๓ ๔๕๖ ๗๘๙ ๒๕๖๙ ๑๐", "windows-874"),
+    ],
+)
+def test_an_honest_label_stands_over_unusual_text(text, encoding):
+    assert resolve(encode(text, encoding), f"text/plain; charset={encoding}").text == text

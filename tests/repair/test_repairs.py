@@ -218,6 +218,13 @@ def test_loss_is_counted_and_the_rest_repaired(damaged, text):
         "À Á Â Ã Ä Å",
         "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ",
         "PÓŁ",
+        'Größe Ø¼", Ø½" oder Ø¾", Länge 2 m',
+        "Ø¼ Ø½ Ø¾",
+        "Gamma(1/2) = √π, 4 nV/√Ω",
+        "Питание 220В±10%, 12 В±5%",
+        "Rohr Ø½ Zoll",
+        "Rohr Ø½ Zoll, Größe für Käufer",
+        "ТЗ и ТЗ",
         "gegen –∞ und ≈∞",
         "2 × ½ = 1, 3×²",
         "ＡＢＣ ﾃｽﾄ “x” &amp;eacute; e\u0301 ﬁ",
@@ -299,3 +306,40 @@ def test_a_legacy_page_that_lost_a_byte_in_its_misreading_is_restored_around_it(
     text = NOTICES["sk"].html()
     result = resolve(text.encode("cp1250").decode("cp1252", "replace").encode(), UTF8)
     assert (result.text, result.provenance.lost_characters) == (text.replace("ť", "\ufffd"), 1)
+
+
+@pytest.mark.parametrize(
+    ("language", "encoding"),
+    [
+        ("zh", "GBK"),
+        ("ja", "Shift_JIS"),
+        ("ja", "EUC-JP"),
+        ("zh-hant", "Big5"),
+        ("th", "windows-874"),
+    ],
+)
+def test_encodings_that_meet_with_no_delimiter_are_told_apart(language, encoding):
+    one, other = NOTICES[language].sentences
+    for codecs in ((encoding, "UTF-8"), ("UTF-8", encoding)):
+        body = b"<p>" + encode(one, codecs[0]) + encode(other, codecs[1]) + b"</p>"
+        for label in codecs:
+            assert repaired(body, f"text/html; charset={label}") == f"<p>{one}{other}</p>"
+
+
+@pytest.mark.parametrize("quoted", ["cafÃ©", "ï¿½"])
+def test_mojibake_quoted_on_a_legacy_page_is_left_alone(quoted):
+    text = f"<p>Le café est déjà fermé: <code>{quoted}</code></p>"
+    result = resolve(text.encode("cp1252"), "text/html; charset=windows-1252")
+    assert (result.text, result.provenance.status) == (text, "clean")
+
+
+def test_a_short_latin_field_is_restored_when_the_page_has_its_letters():
+    field = "Otwarto nową bibliotekę dla młodzieży"
+    assert (
+        repaired(f"<p>{field}</p><p>{misread(field, 'windows-1250')}</p>") == f"<p>{field}</p>" * 2
+    )
+
+
+def test_a_garbled_address_on_a_sound_page_is_left_as_browsers_follow_it():
+    page = '<p>Un marché</p><a href="/cafÃ©">{}</a>'
+    assert repaired(page.format("cafÃ©")) == page.format("café")

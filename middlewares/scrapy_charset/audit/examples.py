@@ -17,7 +17,7 @@ SEARCHED_BYTES = 256 * 1024
 
 # Text between tags, because attributes hold other pages' URLs with their query values.
 _TEXT_BEYOND_ASCII = re.compile(r">\s*+([\x00-;=?-\x7f]{0,200}+[^\x00-\x7f][^<]{0,200})")
-_QUERY_VALUE = re.compile(r"(?<=[?&;])([\w.\[\]-]+=)[^\s&\"'<>]*")
+_SECRETS = re.compile(r"(?<=[?&;])([\w.\[\]-]+=)[^\s&\"'<>]*|(?<=//)[^\s/@]*@")
 
 
 def example_of(url: str, body: bytes, resolution: Resolution) -> str:
@@ -29,7 +29,7 @@ def example_of(url: str, body: bytes, resolution: Resolution) -> str:
             without_ascii_stretches(body[:SEARCHED_BYTES]), url=url
         )
         stock = html_to_unicode(f"charset={label}", body[:SEARCHED_BYTES])[1]
-    samples = (_QUERY_VALUE.sub(r"\1", s)[:SAMPLE_LENGTH] for s in _samples(stock, ours))
+    samples = (_SECRETS.sub(r"\1", s)[:SAMPLE_LENGTH] for s in _samples(stock, ours))
     return json.dumps(
         dict(zip(("url", "scrapy", "resolved"), (safe_url(url), *samples), strict=True))
     )

@@ -56,6 +56,7 @@ class RedisStore:
     def __init__(self, url: str) -> None:
         try:
             parts = urlsplit(url)
+            int(parts.path.strip("/") or 0)  # redis-py takes a bad number for database 0
             # The name reaches logs, so it has no password.
             self.name = self.identity = (
                 f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"

@@ -8,10 +8,12 @@ from pathlib import PurePath
 from typing import Any
 
 from warcio.archiveiterator import ArchiveIterator
+from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
-from scrapy_charset.cli.sources import Problem, Source, copy_path_of, read_source
+from scrapy_charset.cli.sources import GZIP_START, Problem, Source, copy_path_of, read_source
+from scrapy_charset.cli.unpacking import unpacked
 
 _DAMAGE = (
     OSError,
@@ -28,7 +30,7 @@ class _Reader:
     """Remembers a failure, because warcio takes a gzip stream that is cut off for one that ends."""
 
     def __init__(self, stream: BufferedReader) -> None:
-        is_packed = stream.peek(2).startswith(b"\x1f\x8b")
+        is_packed = stream.peek(2).startswith(GZIP_START)
         self._stream = gzip.GzipFile(fileobj=stream) if is_packed else stream
         self._position = 0
         self.failure: Exception | None = None
@@ -84,5 +86,8 @@ def _document(record: Any, archive: str, folder: PurePath, number: int) -> Sourc
         content_type = (record.content_type,) if record.content_type else ()
     # The number keeps two captures of one URL apart.
     copy_path = folder / copy_path_of(url, f"{number}-")
-    source = read_source(f"{archive}#{url}", copy_path, record.content_stream(), content_type, url)
+    is_chunked = http and "chunked" in (http.get_header("Transfer-Encoding") or "").lower()
+    stream = ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream
+    source = read_source(f"{archive}#{url}", copy_path, stream, content_type, url)
+    source = unpacked(source, http.get_header("Content-Encoding") if http else None)
     return None if isinstance(source, Source) and not source.body else source

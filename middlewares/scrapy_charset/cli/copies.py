@@ -41,8 +41,12 @@ def write_copy(folder: Path, relative: PurePath, text: str, media_type: str) -> 
 
 
 def with_utf8_declared(data: bytes, media_type: str) -> bytes:
-    labels = find_labels(data, media_type, len(data), nearby=len(data))
-    for label in sorted(labels, key=lambda label: -label.start):
+    pieces: list[bytes] = []
+    position = 0
+    for label in sorted(
+        find_labels(data, media_type, len(data), every=True), key=lambda x: x.start
+    ):
         if label.raw.lower() != "utf-8":
-            data = data[: label.start] + b"utf-8" + data[label.start + len(label.raw) :]
-    return data
+            pieces += (data[position : label.start], b"utf-8")
+            position = label.start + len(label.raw)
+    return b"".join([*pieces, data[position:]])

@@ -1,5 +1,6 @@
 """scrapy-charset crawl"""
 
+import logging
 import sys
 from argparse import Namespace
 from importlib.metadata import version
@@ -16,6 +17,7 @@ from scrapy_charset.audit.terminal import write_table
 from scrapy_charset.cli.outcome import Exit, UsageError
 from scrapy_charset.cli.site_spider import Bounds, SiteSpider, site_of
 from scrapy_charset.components.middleware import CharsetMiddleware
+from scrapy_charset.explanation import counted
 from scrapy_charset.inert import printable
 
 TABLE_ROWS = 50
@@ -34,8 +36,28 @@ _SETTINGS = {
     "COOKIES_ENABLED": False,
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
-    "LOG_LEVEL": "CRITICAL",
+    "LOG_INSTALL_ROOT_HANDLER": False,
+    "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
 }
+SHOWN_ERRORS = 10
+
+
+class _Errors(logging.Handler):
+    """Scrapy logs a failed download or write and goes on; here each is one line, and is counted."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.ERROR)
+        self.count = 0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.count += 1
+        cause = f" ({record.exc_info[1]})" if record.exc_info else ""
+        if self.count <= SHOWN_ERRORS:
+            _complain(f"{record.getMessage()[:300]}{cause}")
+
+
+def _complain(message: str) -> None:
+    print(printable(f"scrapy-charset: {message}"), file=sys.stderr)
 
 
 def run(arguments: Namespace) -> Exit:
@@ -65,6 +87,7 @@ def run(arguments: Namespace) -> Exit:
                 "mode": "append",
             }
             settings["FEEDS"] = {output.resolve().as_uri(): feed}
+        logging.root.addHandler(errors := _Errors())
         process = AsyncCrawlerProcess(settings)
         crawler = process.create_crawler(SiteSpider)
         is_csv = bool(output and output.suffix.lower() == ".csv")
@@ -74,9 +97,16 @@ def run(arguments: Namespace) -> Exit:
         assert isinstance(spider, SiteSpider)
         spider.progress.clear()
         for url, reason in spider.failures.items():
-            print(printable(f"scrapy-charset: cannot crawl {url}: {reason}"), file=sys.stderr)
+            _complain(f"cannot crawl {url}: {reason}")
         write_table(build_report([store], [name]), sys.stdout, TABLE_ROWS)
-    return Exit.INCOMPLETE if spider.failures or not spider.pages else Exit.OK
+    if crawler.stats.get_value("finish_reason") == "shutdown":
+        _complain("interrupted, so the crawl is partial")
+        return Exit.INTERRUPTED
+    if errors.count:
+        _complain(f"{counted(errors.count, 'error')}, so the crawl is partial")
+    elif not spider.pages and not spider.failures:
+        _complain("no page was fetched")
+    return Exit.INCOMPLETE if spider.failures or errors.count or not spider.pages else Exit.OK
 
 
 def _checked_output(name: str | None, store: str | None) -> Path | None:

@@ -20,7 +20,14 @@ _WRITERS = {"json": write_json, "csv": write_csv, "html": write_html}
 
 
 def run(arguments: Namespace) -> Exit:
+    if arguments.aliases and (arguments.format or arguments.compare is not None):
+        raise UsageError("--aliases cannot be combined with --format or --compare")
     if arguments.list_runs:
+        if any(
+            getattr(arguments, name)
+            for name in ("format", "output", "domain", "fail_on", "aliases")
+        ):
+            raise UsageError("--list-runs takes no other option")
         _list_runs(arguments.stores)
         return Exit.OK
     output = _checked_output(arguments)

@@ -4,11 +4,13 @@ import mimetypes
 import os
 import stat
 import sys
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from io import BufferedIOBase, BufferedReader
+from io import BufferedReader
 from pathlib import Path, PurePath
-from typing import IO, cast
+from typing import Protocol, cast
 from urllib.parse import unquote, urlsplit
 
 # A document is held in memory several times over while it is judged.
@@ -16,6 +18,7 @@ LARGEST_DOCUMENT = 256 * 1024 * 1024
 TOO_LARGE = f"larger than the limit of {LARGEST_DOCUMENT >> 20} MiB"
 LONGEST_NAME = 80
 
+GZIP_START = b"\x1f\x8b"
 _ARCHIVE_STARTS = (b"WARC/1.", b"WARC/0.", b"filedesc://")
 _ARCHIVE_NAMES = (".warc", ".warc.gz", ".arc.gz")
 
@@ -41,6 +44,10 @@ class Problem:
     @classmethod
     def of(cls, name: str, error: Exception) -> "Problem":
         return cls(name, getattr(error, "strerror", None) or str(error) or type(error).__name__)
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
 
 
 def is_url(argument: str) -> bool:
@@ -97,7 +104,10 @@ def _from_stream(
     name: str, relative: PurePath, stream: BufferedReader
 ) -> Iterator[Source | Problem]:
     start = stream.peek(16)
-    if start.startswith((*_ARCHIVE_STARTS, b"\x1f\x8b")) or name.lower().endswith(_ARCHIVE_NAMES):
+    if start.startswith(GZIP_START):
+        with suppress(zlib.error):
+            start = zlib.decompressobj(wbits=31).decompress(start, 16)
+    if start.startswith(_ARCHIVE_STARTS) or name.lower().endswith(_ARCHIVE_NAMES):
         from scrapy_charset.cli.archives import records_in  # warcio is slow to import
 
         yield from records_in(name, relative, stream)
@@ -108,7 +118,7 @@ def _from_stream(
 def read_source(
     name: str,
     copy_path: PurePath,
-    stream: IO[bytes] | BufferedIOBase,
+    stream: Readable,
     content_type: tuple[str, ...] = (),
     url: str | None = None,
 ) -> Source | Problem:

@@ -12,6 +12,10 @@ def can_hold(item: Any, field: str) -> bool:
     return is_item(item) and field in (ItemAdapter.get_field_names_from_class(type(item)) or ())
 
 
+def get_field(item: Any, field: str) -> Any:
+    return ItemAdapter(item).get(field)
+
+
 def set_field(item: Any, field: str, value: Any) -> None:
     try:
         ItemAdapter(item)[field] = value

@@ -1,5 +1,6 @@
 """Hand each item the provenance of the response that it came from."""
 
+import logging
 from collections.abc import AsyncIterator
 from typing import Any, Self
 
@@ -13,6 +14,8 @@ from scrapy_charset.components.item_registry import in_pipelines, register, regi
 from scrapy_charset.components.lookup import provenance_of
 from scrapy_charset.components.settings import read_settings
 from scrapy_charset.provenance import Provenance
+
+logger = logging.getLogger(__name__)
 
 DECLARED_FIELD = "charset_provenance"
 # An item may hold its response, and Scrapy stops downloading while too many responses are alive.
@@ -28,6 +31,7 @@ class ItemMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         self._named_field = read_settings(crawler.settings).item_field
+        self._has_warned = False
         self._timer: CallLaterResult | None = None
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._stop, signals.engine_stopped)
@@ -53,11 +57,19 @@ class ItemMiddleware:
         if isinstance(item, dict) and not self._named_field:
             return
         # itemadapter imports pydantic if it is installed, which a crawl of dicts can do without.
-        from scrapy_charset.components.item_fields import can_hold, set_field
+        from scrapy_charset.components.item_fields import can_hold, get_field, set_field
 
         for field in (self._named_field, None if isinstance(item, dict) else DECLARED_FIELD):
-            if field and can_hold(item, field):
+            if not field or not can_hold(item, field):
+                continue
+            value = get_field(item, field)
+            if not value or (isinstance(value, dict) and "browser_encoding" in value):
                 set_field(item, field, provenance and provenance.to_dict())
+            elif not self._has_warned:
+                self._has_warned = True
+                logger.warning(
+                    "Items have data of their own in %r, so no provenance is written there", field
+                )
 
     def _release(self) -> None:
         remaining = item_registry.release_unused()

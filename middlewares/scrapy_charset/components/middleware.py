@@ -29,7 +29,7 @@ from scrapy_charset.signals import charset_resolved
 logger = logging.getLogger(__name__)
 
 # A body this large takes milliseconds, which is worth a thread so that other downloads go on.
-THREAD_THRESHOLD = 512 * 1024
+THREAD_THRESHOLD = 256 * 1024
 _LABEL_FINDINGS = {
     Finding.META_WRONG,
     Finding.LABELS_CONFLICT,
@@ -68,30 +68,35 @@ class CharsetMiddleware:
         return cls(crawler)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        delivered, record = response, Record(None)
         try:
-            if request.meta.get("charset_skip") or request.meta.get("body_file"):
-                self._monitor.count("skipped")
-            else:
-                delivered, record = await self._process(request, response)
+            outcome = await self._process(request, response)
         except Exception:
             self._monitor.count("errors")
             logger.exception("Could not resolve the charset of %s", printable(response.url))
+            outcome = response, Record(None), None
+        delivered, record, retry = outcome
         remember(request, delivered, record)
-        if record.provenance is None:
+        if (provenance := record.provenance) is None:
             return delivered
         self._crawler.signals.send_catch_log(
             charset_resolved,
-            provenance=record.provenance,
+            provenance=provenance,
             response=delivered,
             request=request,
             spider=self._crawler.spider,
         )
-        if record.provenance.status is Status.LOST:
-            return self._apply_lost_policy(request, delivered, record.provenance)
-        return delivered
+        if self._policy_for(request, delivered, provenance) is LostPolicy.DROP:
+            self._monitor.count("dropped")
+            raise LostPage(response.url, provenance)
+        return retry or delivered
 
-    async def _process(self, request: Request, response: Response) -> tuple[Response, Record]:
+    async def _process(
+        self, request: Request, response: Response
+    ) -> tuple[Response, Record, Request | None]:
+        """The response to pass on, its record, and the request to send instead if it is retried."""
+        if request.meta.get("charset_skip") or request.meta.get("body_file"):
+            self._monitor.count("skipped")
+            return response, Record(None), None
         host = urlparse_cached(request).hostname or ""
         arguments = (response, self._options(request, host), _is_download(request))
         if len(response.body) > THREAD_THRESHOLD:
@@ -100,17 +105,23 @@ class CharsetMiddleware:
             outcome = self._resolve(*arguments)
         if outcome is None:
             self._monitor.count("binary")
-            return response, Record(None)
+            return response, Record(None), None
         delivered, resolution = outcome
+        provenance = resolution.provenance
         is_rewritten = delivered.body is not response.body
         if delivered is not response:
             self._monitor.count("rewritten" if is_rewritten else "relabelled")
-        # An empty body has no encoding to be right or wrong about.
-        if response.body:
-            self._monitor.observe(host, resolution.provenance)
+        retry = (
+            self._retry(request)
+            if self._policy_for(request, response, provenance) is LostPolicy.RETRY
+            else None
+        )
+        # An empty body has no encoding to be right or wrong about, and a page counts only once.
+        if response.body and not retry:
+            self._monitor.observe(host, provenance)
             if self._recorder and not request.meta.get("is_robotstxt_request"):
                 self._recorder.record(host, response.url, response.body, resolution)
-        return delivered, Record(resolution.provenance, response.body if is_rewritten else None)
+        return delivered, Record(provenance, response.body if is_rewritten else None), retry
 
     def _resolve(
         self, response: Response, options: Options, keep_bytes: bool
@@ -141,25 +152,29 @@ class CharsetMiddleware:
                 )
         return options
 
-    def _apply_lost_policy(
+    def _policy_for(
         self, request: Request, response: Response, provenance: Provenance
-    ) -> Request | Response:
-        policy, spider = self._config.lost_policy, self._crawler.spider
+    ) -> LostPolicy:
+        if (
+            provenance.status is not Status.LOST
+            or self._config.audit_only
+            or response.status >= 300
+        ):
+            return LostPolicy.KEEP
         is_page = not _is_download(request) and not response.url.endswith("/robots.txt")
-        if self._config.audit_only or not is_page or response.status >= 300:
-            return response
-        if policy is LostPolicy.DROP:
-            self._monitor.count("dropped")
-            raise LostPage(response.url, provenance)
-        if policy is LostPolicy.RETRY and spider and not request.meta.get("dont_retry"):
-            retry = get_retry_request(
-                request, spider=spider, reason="charset lost", give_up_log_level="INFO"
-            )
-            if retry:
-                self._monitor.count("retried")
-                retry.meta["dont_cache"] = True  # or the cache would serve the same bytes again
-                return retry
-        return response
+        return self._config.lost_policy if is_page else LostPolicy.KEEP
+
+    def _retry(self, request: Request) -> Request | None:
+        spider = self._crawler.spider
+        if spider is None or request.meta.get("dont_retry"):
+            return None
+        retry = get_retry_request(
+            request, spider=spider, reason="charset lost", give_up_log_level="INFO"
+        )
+        if retry:
+            self._monitor.count("retried")
+            retry.meta["dont_cache"] = True  # or the cache would serve the same bytes again
+        return retry
 
     async def _close(self) -> None:
         self._monitor.summarise()

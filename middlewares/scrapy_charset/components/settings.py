@@ -79,6 +79,8 @@ def read_settings(settings: BaseSettings) -> Config:
         value = settings.get(name)
         if value and not isinstance(value, str | PathLike):
             raise TypeError("expected a string")
+        if str(value) in ("True", "False") and value:  # what -s NAME=False gives
+            raise TypeError("expected a name; an empty one turns it off")
         return fspath(value) if value else None
 
     def by_domain(name: str) -> dict[str, Options]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_charset.decoding import (
+    ASCII_BYTES,
     HIGH_BYTES,
     UTF8,
     decode,
@@ -27,7 +28,6 @@ WINDOW = 2048
 DELIMITERS = bytes([*range(0x30), *range(0x3A, 0x40)])
 _DELIMITER = re.compile(b"[%s]" % re.escape(DELIMITERS))
 _HIGH_BYTE = re.compile(rb"[\x80-\xff]")
-_ASCII_BYTES = bytes(range(0x80))
 _HIGH_BITS = np.frombuffer(b"\x80" * 8, "<i8")[0]
 
 
@@ -178,7 +178,7 @@ def _excerpt(body: bytes) -> bytes:
         piece = body[start : start + stride]
         if not piece.isascii() and (high := _HIGH_BYTE.search(piece)):
             windows.append(_window(body, start + high.start(), WINDOW))
-    seen = b"".join(windows).translate(None, _ASCII_BYTES)
+    seen = b"".join(windows).translate(None, ASCII_BYTES)
     for byte in HIGH_BYTES:
         if byte not in seen and (position := body.find(byte)) >= 0:
             windows.append(_window(body, position, 64))

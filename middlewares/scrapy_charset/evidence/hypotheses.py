@@ -47,6 +47,11 @@ def is_non_latin(language: str) -> bool:
     return language in _data()["non_latin"].split()
 
 
+@cache
+def has_non_latin_script(encoding: str) -> bool:
+    return any(h.encoding == encoding and is_non_latin(h.language) for h in hypotheses())
+
+
 def language_share(language: str) -> int:
     return int(_data()["shares"].get(language, 1))
 

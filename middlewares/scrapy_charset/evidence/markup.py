@@ -60,16 +60,16 @@ class Label(NamedTuple):
     well_formed: bool = True
 
 
-def find_labels(body: bytes, media_type: str, limit: int, nearby: int = NEARBY) -> list[Label]:
-    """The labels within `limit` bytes and `nearby` each other, the one that counts most first."""
+def find_labels(body: bytes, media_type: str, limit: int, every: bool = False) -> list[Label]:
+    """The first few labels within `limit` bytes, or `every` one. The one that counts most leads."""
     opening = _OPENING.match(body)
     first = [Label(opening[1].decode("latin-1"), opening.start(1))] if opening else []
     is_html = "html" in media_type
     if not (_MARKUP_START.match(body) or (is_html and not _JSON_START.match(body))):
         return first
     if first and not is_html:
-        return first + _meta_labels(body, nearby, nearby)
-    return _meta_labels(body, limit, nearby) + first
+        return first + _meta_labels(body, limit if every else NEARBY, every)
+    return _meta_labels(body, limit, every) + first
 
 
 def prescanned_label(body: bytes) -> str | None:
@@ -80,9 +80,7 @@ def prescanned_label(body: bytes) -> str | None:
     if not (_LIKELY_META.search(body, 0, PRESCAN) and _MARKUP_START.match(body)):
         return None
     exposed = _RAW_TEXT_TAG.sub(b"<p", body[:PRESCAN])
-    return next(
-        (label.raw for label in _meta_labels(exposed, PRESCAN, 0) if label.well_formed), None
-    )
+    return next((label.raw for label in _meta_labels(exposed, PRESCAN) if label.well_formed), None)
 
 
 def find_language(body: bytes) -> str | None:
@@ -90,17 +88,19 @@ def find_language(body: bytes) -> str | None:
     return found[1].decode() if found else None
 
 
-def _meta_labels(body: bytes, limit: int, nearby: int) -> list[Label]:
+def _meta_labels(body: bytes, limit: int, every: bool = False) -> list[Label]:
     labels: list[Label] = []
     position = 0
-    for _ in range(MAX_TAGS):
+    for _ in range(len(body) if every else MAX_TAGS):
         found = _LIKELY_META.search(body, position, limit) and _UP_TO_META.match(body, position)
         if not found:
             break
         start, position = found.span("tag")
         if label := _label_in(body[start : min(position, start + MAX_TAG_LENGTH)]):
             labels.append(Label(label[0], start + label[1], label[2]))
-            limit = min(limit, position + nearby)
+            if every:
+                continue
+            limit = min(limit, position + NEARBY)
             if b"charset" not in body[position:limit].lower():  # faster than the pattern
                 break
     return labels

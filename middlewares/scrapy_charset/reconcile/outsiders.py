@@ -1,16 +1,17 @@
-"""Encodings that the byte model lacks, judged by how much their reading looks like text."""
+"""Readings that the byte model cannot judge, weighed by how much they look like text."""
 
 import re
 
 from scrapy_charset.decoding import UTF8, decode, is_ascii_compatible
 from scrapy_charset.evidence.byte_model import context
 from scrapy_charset.evidence.document import Document
-from scrapy_charset.evidence.hypotheses import is_modelled
+from scrapy_charset.evidence.hypotheses import has_non_latin_script, is_modelled
 from scrapy_charset.evidence.likelihood import gains_of
 from scrapy_charset.evidence.second_detector import second_opinion
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection
 from scrapy_charset.reconcile.priors import Testimony
+from scrapy_charset.reconcile.protection import decodes_to_characters
 from scrapy_charset.reconcile.verdict import Verdict, weigh
 
 # What an encoding must make up when only cchardet speaks for it: such pages are very rare.
@@ -26,11 +27,15 @@ def challenge(
     document: Document, verdict: Verdict, testimony: Testimony, options: Options
 ) -> Verdict:
     """Let them contest a verdict: those that a label names, and cchardet's if the fit is poor."""
-    head_starts = {
-        name: weight + NAMED_OUTSIDER
-        for name, weight in testimony
-        if name != UTF8 and not is_modelled(name) and is_ascii_compatible(name)
-    }
+    head_starts = {}
+    for name, weight in testimony:
+        if name in (UTF8, verdict.encoding) or not is_ascii_compatible(name):
+            continue
+        if not is_modelled(name):
+            head_starts[name] = weight + NAMED_OUTSIDER
+        elif has_non_latin_script(name) and decodes_to_characters(document, name):
+            # These encodings hold more than their languages: Cyrillic in GBK, box drawing in KOI8.
+            head_starts[name] = 0.0
     if not head_starts and not verdict.fits_poorly:
         return verdict
     named = dict(testimony)

@@ -3,14 +3,17 @@
 import re
 
 from scrapy_charset.decoding import (
+    ASCII_BYTES,
     LOST,
     UTF8,
+    decode,
     is_ascii_compatible,
     is_shifted,
     is_wide,
 )
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import Document
+from scrapy_charset.evidence.likelihood import everyday_characters, is_proof
 from scrapy_charset.evidence.second_detector import second_opinion
 from scrapy_charset.evidence.structure import (
     escaped_encoding,
@@ -29,6 +32,8 @@ CONVINCING_CHARACTERS = 12
 UTF8_HEAD_START = 12.0
 # With no label against it, valid UTF-8 is what Scrapy reads too, however rare its characters.
 UNOPPOSED_CHARACTER = 8.0
+# Against a label, lone characters that hardly anyone writes count the other way.
+OBSCURE_CHARACTER = 24.0
 
 ESCAPES_PER_ERROR = 4
 
@@ -40,7 +45,6 @@ _OFTEN_BY_CHANCE = re.compile(rb"[\xc4-\xdf]")
 _NEVER_BY_CHANCE = re.compile(
     rb"\xe2\x80[\x93-\xa6]|\xef\xbf\xbd|\xc3(?<=[a-z]{2}.)[\xa0-\xbf][a-z]"
 )
-_ASCII_BYTES = bytes(range(128))
 
 
 def judge_shifted(document: Document, testimony: Testimony, options: Options) -> Verdict | None:
@@ -84,11 +88,13 @@ def judge_valid_utf8(
         not rivals and (UTF8 in named or not _OFTEN_BY_CHANCE.search(start))
     ):
         return _UTF8_BY_STRUCTURE
-    characters = start.translate(None, _ASCII_BYTES).decode(errors="ignore")
+    characters = start.translate(None, ASCII_BYTES).decode(errors="ignore")
     distinct = len(set(characters[:64]))
     if distinct >= CONVINCING_CHARACTERS:
         return _UTF8_BY_STRUCTURE
     head_start = UTF8_HEAD_START + (0 if rivals else UNOPPOSED_CHARACTER * distinct)
+    if rivals and not is_proof(decode(start, rivals[0]), start.decode(errors="ignore")):
+        head_start = 0 if everyday_characters(characters) else -OBSCURE_CHARACTER * distinct
     rivals = rivals or [judge_legacy(document, declarations, testimony, options).encoding]
     costs = reading_costs(document, [UTF8, *rivals])
     costs = {name: cost - named.get(name, 0) for name, cost in costs.items()}

@@ -9,12 +9,17 @@ import numpy as np
 from scrapy_charset.repair.scan import PERHAPS_LEGACY, pair_flags
 
 _QUOTING_TAG = re.compile(r"<(?=[cpskCPSK])(?i:(code|pre|samp|kbd))[\s>]")
+# A browser follows a garbled address as it stands, so that is the one that works, if any does.
+_ADDRESSES = ('href="', 'src="', 'action="')
 
 Edit = tuple[int, int, str]
 
 
 class Field(NamedTuple):
-    """`flags` are the scan's for all its pairs, and `suspect_pairs` is how many had any."""
+    """`flags` are the scan's for all its pairs, and `suspect_pairs` is how many had any.
+
+    A `quoted` field is an address, or lies in an element that shows text as it is.
+    """
 
     start: int
     end: int
@@ -41,12 +46,15 @@ def suspect_fields(text: str, is_markup: bool) -> tuple[list[Field], int]:
     starts = boundaries[after - 1]
     spans = quoted_spans(text, int(starts[-1])) if is_markup else ()
     edges = [edge for span in spans for edge in span[:2]]
+    is_address = [
+        is_markup and text[max(0, s - 8) : s].lower().endswith(_ADDRESSES) for s in starts.tolist()
+    ]
     columns = (
         starts,
         boundaries[after] - 1,
         np.bitwise_or.reduceat(flags[flagged], firsts),
         np.add.reduceat(flags[flagged] != PERHAPS_LEGACY, firsts, dtype=np.intp),
-        np.searchsorted(edges, starts, "right") % 2 == 1,
+        (np.searchsorted(edges, starts, "right") % 2 == 1) | np.array(is_address),
     )
     return list(map(Field, *(column.tolist() for column in columns))), count
 

@@ -1,6 +1,6 @@
 """The steps that a repair took."""
 
-from dataclasses import replace
+from collections import Counter
 from itertools import takewhile
 from operator import eq
 
@@ -14,20 +14,22 @@ class RepairLog:
     """One entry for each kind of step, with its first example."""
 
     def __init__(self) -> None:
-        self._repairs: dict[tuple[Step, str, str], Repair] = {}
+        self._spans: Counter[tuple[Step, str, str]] = Counter()
+        self._examples: dict[tuple[Step, str, str], tuple[str, str]] = {}
 
     def note(
         self, step: Step, encoding: str, misread_as: str, spans: int, before: str, after: str
     ) -> None:
         key = (step, encoding, misread_as)
-        if known := self._repairs.get(key):
-            self._repairs[key] = replace(known, spans=known.spans + spans)
-        else:
-            self._repairs[key] = Repair(*key, spans, *first_difference(before, after))
+        self._spans[key] += spans
+        if key not in self._examples:
+            self._examples[key] = first_difference(before, after)
 
     @property
     def repairs(self) -> tuple[Repair, ...]:
-        return tuple(self._repairs.values())
+        return tuple(
+            Repair(*key, spans, *self._examples[key]) for key, spans in self._spans.items()
+        )
 
 
 def first_difference(

@@ -14,6 +14,7 @@ from scrapy_charset.repair.scan import LEGACY, PERHAPS_LEGACY
 # so these are far higher than for UTF-8.
 WHOLE_PAGE = 24.0
 FIRST_FIELD = 40.0
+FAMILIAR_FIELD = 16.0  # if every letter that it restores is on the page already
 ALREADY_SHOWN = 12.0
 FEWEST_SUSPECT_PAIRS = 3
 
@@ -73,8 +74,13 @@ def _some_fields(suspects: Suspects, options: Options) -> Proposal | None:
     trial = encoded(
         worst([f for f in suspects.flagged(LEGACY) if f.suspect_pairs >= FEWEST_SUSPECT_PAIRS])
     )
-    encoding = _true_encoding(b"\n".join(trial.values()), options, FIRST_FIELD)
+    sample = b"\n".join(trial.values())
+    encoding = _true_encoding(sample, options, FAMILIAR_FIELD)
     if not encoding:
+        return None
+    restored = set(decode(sample, encoding)) - set(decode(sample, WESTERN))
+    is_familiar = len(restored) > 1 and all(letter in suspects.text for letter in restored)
+    if not is_familiar and not _true_encoding(sample, options, FIRST_FIELD):
         return None
 
     def accepted(fields: dict[Field, bytes], needed: float) -> dict[Edit, float]:
@@ -90,5 +96,5 @@ def _some_fields(suspects: Suspects, options: Options) -> Proposal | None:
     def edits() -> list[Edit]:
         return list(accepted(encoded(suspects.flagged(LEGACY | PERHAPS_LEGACY)), ALREADY_SHOWN))
 
-    shown = accepted(trial, FIRST_FIELD)
+    shown = accepted(trial, FAMILIAR_FIELD if is_familiar else FIRST_FIELD)
     return Proposal(sum(shown.values()), encoding, WESTERN, edits) if shown else None

@@ -47,7 +47,10 @@ def _whole_page(suspects: Suspects, fields: list[Field], misreading: Misreading)
         return None
     # A look-alike that a page repeats is no likelier to be mojibake for that.
     distinct = {"".join(_BEYOND_ASCII.findall(edit[2], 0, 400)): edit for edit in trial}
-    if sum(suspects.gains(list(distinct.values()))) <= CLEARLY_LIKELIER + misreading.rarity:
+    edits = list(distinct.values())
+    if sum(
+        suspects.gains(edits)
+    ) <= CLEARLY_LIKELIER + misreading.rarity or not suspects.prove_utf8(edits):
         return None
     return Proposal(math.inf, UTF8, misreading.encoding, lambda: [(0, len(text), undone)])
 
@@ -68,7 +71,9 @@ def _some_fields(
         return list(accepted(fields, ALREADY_SHOWN, TOUCHING_SOUND_TEXT))
 
     shown = accepted(worst(fields), CLEARLY_LIKELIER, math.inf)
-    return Proposal(sum(shown.values()), UTF8, misreading.encoding, edits) if shown else None
+    if not suspects.prove_utf8(list(shown)):
+        return None
+    return Proposal(sum(shown.values()), UTF8, misreading.encoding, edits)
 
 
 def _candidates(

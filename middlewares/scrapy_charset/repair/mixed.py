@@ -1,25 +1,29 @@
 """Bytes that are partly UTF-8: find the other encoding, and which words are in which."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import chain, islice, pairwise
+from itertools import chain, compress, islice, pairwise
 from typing import NamedTuple
 
-from scrapy_charset.decoding import LOST, UTF8, WESTERN, decode, is_single_byte
+from scrapy_charset.decoding import ASCII_BYTES, LOST, UTF8, WESTERN, decode, is_single_byte
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import Document, HighBytes, blocks
-from scrapy_charset.evidence.likelihood import gains_of
+from scrapy_charset.evidence.likelihood import gains_of, is_proof
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection, Step
 from scrapy_charset.reconcile.priors import Testimony
 from scrapy_charset.reconcile.verdict import MOST_CONFIDENCE, Verdict
+from scrapy_charset.repair.fields import quoted_spans
 from scrapy_charset.repair.log import EXAMPLE_LENGTH, RepairLog
 from scrapy_charset.repair.strays import salvage
 from scrapy_charset.repair.survey import Survey
 from scrapy_charset.repair.words import (
     ESCAPED_BYTES,
     LONGEST_BLOCK,
+    MOST_STRAYS,
     UNFINISHED_CHARACTER,
+    UNSPACED_UTF8,
     UTF8_CHARACTER,
     Words,
 )
@@ -35,8 +39,8 @@ MOSTLY_UTF8 = 0.7
 # A page is in its labelled encoding, in which its site expects links and forms, unless the other
 # one has this many times the words.
 LABELLED_PART = 4
-# No more bad bytes than this are strays, each of which must be plausible, rather than a block.
-MOST_STRAYS = 3
+# More UTF-8 than this is a block, even if all of it is in code or pre.
+MOST_QUOTED_BYTES = 64
 
 _UTF8_RUN = re.compile(rb"[\x00-\x7f](?:%b)++[\x00-\x7f]" % UTF8_CHARACTER)
 # One or two CJK characters are often two-byte UTF-8 by chance, but seldom inside a Latin word.
@@ -83,6 +87,8 @@ def _has_utf8_run(high: HighBytes, legacy: str) -> bool:
         return False
     starts = tails - 2
     single_byte = is_single_byte(legacy)
+    if (not single_byte or legacy == "windows-874") and UNSPACED_UTF8.search(high.values.tobytes()):
+        return True
     match = (_UTF8_RUN if single_byte else _UTF8_RUN_IN_CJK).match
     found = [match(high.padded, start) for start in starts[high.data.take(starts) < 0x80].tolist()]
     runs = list({run[0] for run in found if run})
@@ -108,7 +114,9 @@ def untangle(
     is_utf8_page = survey.utf8_words * (
         LABELLED_PART if UTF8 in named else 1
     ) >= survey.foreign_words * (LABELLED_PART if legacy.encoding in named else 1)
-    reader = _Reader(survey, legacy.encoding, UTF8 if is_utf8_page else legacy.encoding)
+    reader = _Reader(
+        survey, legacy.encoding, UTF8 if is_utf8_page else legacy.encoding, UTF8 in named
+    )
     text = "".join(map(reader.read, all_words()))
     if not reader.found_utf8:
         return None
@@ -118,10 +126,11 @@ def untangle(
 class _Reader:
     """The second pass: decode each block. `main` is the page's own encoding."""
 
-    def __init__(self, survey: Survey, legacy: str, main: str) -> None:
+    def __init__(self, survey: Survey, legacy: str, main: str, utf8_is_named: bool) -> None:
         self.found_utf8 = False
         self.log = RepairLog()
         self._survey, self._legacy, self._main = survey, legacy, main
+        self._needs_proof = survey.foreign_words > 0 and not utf8_is_named
         self._mostly_utf8 = survey.utf8_words >= survey.foreign_words
         self._stray_encoding = legacy if is_single_byte(legacy) else WESTERN
         self._switch = SWITCH if is_single_byte(legacy) else SWITCH_IN_CJK
@@ -132,32 +141,57 @@ class _Reader:
             self.found_utf8 |= self._main == UTF8
             return decode(words.block, self._main)
         in_utf8 = self._choose(words)
+        if self._needs_proof and not self.found_utf8 and not self._is_proven(words, in_utf8):
+            return decode(words.block, self._legacy)
         self.found_utf8 |= any(in_utf8)
-        count = len(in_utf8)
-        edges = [0, *(i for i in range(1, count) if in_utf8[i] != in_utf8[i - 1]), count]
-        return "".join([self._read_stretch(words, a, b, in_utf8[a]) for a, b in pairwise(edges)])
+        if self._main == UTF8:
+            for first, end in _stretches(in_utf8):
+                if not in_utf8[first] and self._are_strays(words, first, end):
+                    in_utf8[first:end] = [True] * (end - first)
+        return "".join(
+            [self._read_stretch(words, a, b, in_utf8[a]) for a, b in _stretches(in_utf8)]
+        )
+
+    def _is_proven(self, words: Words, in_utf8: list[bool]) -> bool:
+        """Whether the words are more than a look-alike, or mojibake that is quoted on purpose."""
+        chosen = list(compress(range(len(in_utf8)), in_utf8))
+        if (
+            len(b"".join(compress(words.raw, in_utf8)).translate(None, ASCII_BYTES))
+            > MOST_QUOTED_BYTES
+        ):
+            return True
+        spans = quoted_spans(words.padded.decode("latin-1"), len(words.padded)) if chosen else ()
+        edges = [edge for span in spans for edge in span[:2]]
+        chosen = [index for index in chosen if bisect(edges, words.starts[index]) % 2 == 0]
+        return is_proof(*("".join(words.decoded(chosen, name)) for name in (self._legacy, UTF8)))
+
+    def _are_strays(self, words: Words, first: int, end: int) -> bool:
+        if end - first > MOST_STRAYS:
+            return False
+        bad_bytes = sum(map(len, ESCAPED_BYTES.findall("".join(words.as_utf8[first:end]))))
+        return 0 < bad_bytes <= MOST_STRAYS and (
+            self._legacy == self._stray_encoding
+            or LOST in decode(b"".join(words.raw[first:end]), self._legacy)
+        )
 
     def _read_stretch(self, words: Words, first: int, end: int, is_utf8: bool) -> str:
         start = words.starts[first] + 1 if first else 1
         data = words.padded[start : words.starts[end] + 1 if end < len(words.raw) else -1]
         encoding = UTF8 if is_utf8 else self._legacy
-        text = decode(data, encoding)
         if is_utf8 and not all(words.is_valid[first:end]):
             text = salvage(data, self._stray_encoding, self._survey.leads, self.log)
-        if encoding == self._main:
-            return text
-        if (
-            not is_utf8
-            and end - first <= MOST_STRAYS
-            and (encoding == self._stray_encoding or LOST in text)
-        ):
-            bad_bytes = ESCAPED_BYTES.findall("".join(words.as_utf8[first:end]))
-            if sum(map(len, bad_bytes)) <= MOST_STRAYS:
-                return salvage(data, self._stray_encoding, frozenset(), self.log)
-        example = data[: words.ends[first] - start + EXAMPLE_LENGTH]
-        self.log.note(
-            Step.MIXED, encoding, self._main, 1, decode(example, self._main), text[: len(example)]
-        )
+        else:
+            text = decode(data, encoding)
+        if encoding != self._main:
+            example = data[: words.ends[first] - start + EXAMPLE_LENGTH]
+            self.log.note(
+                Step.MIXED,
+                encoding,
+                self._main,
+                1,
+                decode(example, self._main),
+                text[: len(example)],
+            )
         return text
 
     def _choose(self, words: Words) -> list[bool]:
@@ -182,3 +216,8 @@ class _Reader:
             state = lead > (-switch if state else switch)
             chosen.append(state)
         return chosen[::-1]
+
+
+def _stretches(choices: list[bool]) -> list[tuple[int, int]]:
+    changes = (i for i in range(1, len(choices)) if choices[i] != choices[i - 1])
+    return list(pairwise((0, *changes, len(choices))))

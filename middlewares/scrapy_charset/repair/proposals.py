@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from scrapy_charset.evidence.likelihood import gains_of
+from scrapy_charset.evidence.likelihood import gains_of, is_proof
 from scrapy_charset.repair.fields import Edit, Field, suspect_fields
 
 # A misreading is first tried on the fields that look worst.
@@ -14,6 +14,7 @@ TRIAL_FIELDS = 24
 PAIRS_OUTSIDE_QUOTES = 6
 LONGEST_QUOTATION = 400
 
+_EDGES = re.compile(r"\A[^\x00-\x7f]|[^\x00-\x7f]\Z")
 _BINARY = re.compile(r"[\x00-\x08]")
 
 
@@ -37,7 +38,7 @@ class Suspects:
         pairs = {False: 0, True: 0}
         for field in self._fields:
             self.flags |= field.flags
-            pairs[field.quoted] += field.suspect_pairs
+            pairs[field.quoted] += field.suspect_pairs or 1
         self.may_be_whole_page = (
             not any(field.quoted for field in self._fields)
             or pairs[False] >= PAIRS_OUTSIDE_QUOTES
@@ -48,13 +49,21 @@ class Suspects:
         return [f for f in self._fields if f.flags & flag and (quoted_too or not f.quoted)]
 
     def gains(self, edits: list[Edit]) -> list[float]:
+        return gains_of(*self._in_context(edits))
+
+    def prove_utf8(self, edits: list[Edit]) -> bool:
+        # Sound characters beside an edit are no part of what it restores.
+        seen, meant = self._in_context(edits)
+        return is_proof(" ".join(seen), " ".join(_EDGES.sub(" ", text) for text in meant))
+
+    def _in_context(self, edits: list[Edit]) -> tuple[list[str], list[str]]:
         text = self.text
         seen, meant = [], []
         for start, end, replacement in edits:
             before, after = text[start - 1] if start else " ", text[end : end + 1] or " "
             seen.append(before + text[start:end] + after)
             meant.append(before + replacement + after)
-        return gains_of(seen, meant)
+        return seen, meant
 
 
 def worst(fields: list[Field]) -> list[Field]:

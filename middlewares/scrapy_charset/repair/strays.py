@@ -47,7 +47,7 @@ def salvage(data: bytes, encoding: str, leads: Set[int], log: RepairLog) -> str:
     for i, (piece, reading, fits) in enumerate(
         zip(pieces, readings, plausible(readings), strict=True)
     ):
-        if fits and not is_cut(piece, leads) and not _lost_its_lead(piece, reading):
+        if fits and not _is_remains(piece, reading, leads):
             parts[2 * i + 1] = reading[1]
             recovered += 1
         else:
@@ -58,11 +58,13 @@ def salvage(data: bytes, encoding: str, leads: Set[int], log: RepairLog) -> str:
     return text
 
 
-def _lost_its_lead(piece: bytes, reading: tuple[str, str, str]) -> bool:
-    """Continuation bytes inside a non-Latin word are what is left of one of its letters."""
+def _is_remains(piece: bytes, reading: tuple[str, str, str], leads: Set[int]) -> bool:
+    """Whether bytes are what is left of a UTF-8 character, however well they read otherwise."""
     before, _, after = reading
+    if len(piece) == 1 and before.isascii() and after.isascii() and after.isalpha():
+        return False  # a legacy letter inside a Latin word
     inside_word = min(before, after) >= NON_LATIN and before.isalpha() and after.isalpha()
-    return inside_word and not piece.strip(_CONTINUATIONS)
+    return is_cut(piece, leads) or (inside_word and not piece.strip(_CONTINUATIONS))
 
 
 def realign(body: bytes, text: str, encoding: str, log: RepairLog) -> str:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Set
+from itertools import compress, pairwise
+from operator import not_
 
 import numpy as np
 
@@ -20,6 +22,12 @@ UTF8_CHARACTER = (
 UNFINISHED_CHARACTER = re.compile(
     rb"[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2}"
 )
+# Four CJK or Thai characters in a row, which no legacy text spells by chance.
+UNSPACED_UTF8 = re.compile(
+    rb"[\xe0\xe3-\xed][\x80-\xbf]{2}(?:[\xe0\xe2-\xed\xef][\x80-\xbf]{2}){3,}+"
+)
+# No more bad bytes than this are strays, each of which must be plausible, rather than a block.
+MOST_STRAYS = 3
 # In text decoded with surrogateescape, the bytes that were not UTF-8.
 ESCAPED_BYTES = re.compile("([\udc80-\udcff]+)")
 
@@ -48,10 +56,29 @@ class Words:
         self.starts: list[int] = delimiters[after - 1].tolist()
         self.ends: list[int] = (delimiters[after] + 1).tolist()
         plain = self.padded.replace(b"\0", b" ")
-        self.raw = [plain[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
-        joined = b"\0".join(self.raw)
-        self.as_utf8 = joined.decode("utf-8", "surrogateescape").split("\0") if joined else []
+        self._read([plain[start:end] for start, end in zip(self.starts, self.ends, strict=True)])
+        if UNSPACED_UTF8.search(b" ".join(compress(self.raw, map(not_, self.is_valid)))):
+            self._split_joined_words()
+
+    def _read(self, raw: list[bytes]) -> None:
+        self.raw = raw
+        self.as_utf8 = b"\0".join(raw).decode("utf-8", "surrogateescape").split("\0") if raw else []
         self.is_valid = [not found for found in map(ESCAPED_BYTES.search, self.as_utf8)]
+
+    def _split_joined_words(self) -> None:
+        """Scripts without spaces can change encoding with no delimiter in between."""
+        pieces: list[tuple[int, int, bytes]] = []
+        for start, word, text in zip(self.starts, self.raw, self.as_utf8, strict=True):
+            cuts = [1, len(word) - 1]
+            if sum(map(len, ESCAPED_BYTES.findall(text))) > MOST_STRAYS:
+                cuts = sorted(
+                    {*cuts, *(edge for run in UNSPACED_UTF8.finditer(word) for edge in run.span())}
+                )
+            for a, b in pairwise(cuts):
+                piece = word if len(cuts) == 2 else b" %b " % word[a:b]
+                pieces += [(start + a - 1, start + b + 1, piece)] * (not piece.isascii())
+        self.starts, self.ends, raw = (list(column) for column in zip(*pieces, strict=True))
+        self._read(raw)
 
     def decoded(self, indices: list[int], encoding: str) -> list[str]:
         if not indices:
