@@ -28,21 +28,18 @@ class Field(NamedTuple):
     quoted: bool
 
 
-def suspect_fields(text: str, is_markup: bool) -> tuple[list[Field], int]:
-    """The fields that the scan flags, and how many fields in all hold anything beyond ASCII."""
+def suspect_fields(text: str, is_markup: bool) -> tuple[list[Field], float]:
+    """The fields that the scan flags, and the share of all pairs beyond ASCII that it flags."""
     units = np.frombuffer(f"\n{text}\n".encode("utf-32-le", "surrogatepass"), "<u4")
-    beyond = (units > 127).nonzero()[0]
-    if not len(beyond):
-        return [], 0
-    own = units[beyond]
-    flags = pair_flags(units[beyond - 1], own) | pair_flags(own, units[beyond + 1])
-    boundaries = ((units == 60) | (units == 62) | (units == 34) | (units == 10)).nonzero()[0]
-    ends = boundaries.searchsorted(beyond)
-    count = 1 + int(np.count_nonzero(np.diff(ends)))
-    flagged = flags.nonzero()[0]
+    is_beyond = units > 127
+    pairs = (is_beyond[:-1] | is_beyond[1:]).nonzero()[0]
+    flags = pair_flags(units[pairs], units[pairs + 1])
+    flagged = flags.astype(bool).nonzero()[0]
     if not len(flagged):
-        return [], count
-    after, firsts = np.unique(ends[flagged], return_index=True)
+        return [], 0.0
+    places = pairs[flagged] + ~is_beyond[pairs[flagged]]  # a pair's first non-ASCII character
+    boundaries = ((units == 60) | (units == 62) | (units == 34) | (units == 10)).nonzero()[0]
+    after, firsts = np.unique(boundaries.searchsorted(places), return_index=True)
     starts = boundaries[after - 1]
     spans = quoted_spans(text, int(starts[-1])) if is_markup else ()
     edges = [edge for span in spans for edge in span[:2]]
@@ -56,7 +53,7 @@ def suspect_fields(text: str, is_markup: bool) -> tuple[list[Field], int]:
         np.add.reduceat(flags[flagged] != PERHAPS_LEGACY, firsts, dtype=np.intp),
         (np.searchsorted(edges, starts, "right") % 2 == 1) | np.array(is_address),
     )
-    return list(map(Field, *(column.tolist() for column in columns))), count
+    return list(map(Field, *(column.tolist() for column in columns))), len(flagged) / len(pairs)
 
 
 def quoted_spans(text: str, limit: int) -> Iterator[tuple[int, int, str]]:

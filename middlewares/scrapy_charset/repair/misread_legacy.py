@@ -8,7 +8,7 @@ from scrapy_charset.reconcile.legacy import judge_legacy
 from scrapy_charset.repair.fields import Edit, Field
 from scrapy_charset.repair.misreadings import AS_WESTERN, SUBSTITUTE
 from scrapy_charset.repair.proposals import Proposal, Suspects, worst
-from scrapy_charset.repair.scan import LEGACY, PERHAPS_LEGACY
+from scrapy_charset.repair.scan import LEGACY, LEGACY_SHARE, PERHAPS_LEGACY
 
 # The bits by which the other encoding must win. Legacy bytes have no structure to confirm a guess,
 # so these are far higher than for UTF-8.
@@ -53,7 +53,9 @@ def _as_bytes(text: str) -> bytes | None:
 
 
 def _whole_page(suspects: Suspects, options: Options) -> Proposal | None:
-    data = _as_bytes(suspects.text) if suspects.may_be_whole_page else None
+    # Half the scan's share, which counts characters and not pairs.
+    is_likely = suspects.may_be_whole_page and suspects.share >= LEGACY_SHARE / 2
+    data = _as_bytes(suspects.text) if is_likely else None
     encoding = data and _true_encoding(data, options, WHOLE_PAGE)
     if not data or not encoding:
         return None

@@ -19,8 +19,8 @@ BESIDE_SOUND_TEXT = 9.0
 TOUCHING_SOUND_TEXT = 12.0
 # Bytes that were blanked or lost leave less to check.
 WORN = 8.0
-# On a page that was misread whole, nearly every field is flagged; below this share, none is tried.
-WHOLE_PAGE_SHARE = 1 / 3
+# UTF-8 that was misread whole has far more of its pairs flagged than this.
+WHOLE_PAGE_SHARE = 0.1
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 
@@ -39,7 +39,7 @@ def proposals_for_utf8(suspects: Suspects) -> Iterator[Proposal]:
 
 
 def _whole_page(suspects: Suspects, fields: list[Field], misreading: Misreading) -> Proposal | None:
-    if not suspects.may_be_whole_page or len(fields) < WHOLE_PAGE_SHARE * suspects.count:
+    if not suspects.may_be_whole_page or suspects.share < WHOLE_PAGE_SHARE:
         return None
     text = suspects.text
     trial = [(f.start, f.end, misreading.undo(text[f.start : f.end]) or "") for f in worst(fields)]

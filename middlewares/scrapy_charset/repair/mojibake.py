@@ -78,7 +78,9 @@ def _undo_block(text: str, is_markup: bool, options: Options, log: RepairLog) ->
             break
         start, end, replacement = edits[0]
         lead, tail = text[max(0, start - EXAMPLE_LEAD) : start], text[end : end + EXAMPLE_LEAD]
-        spans = suspects.count if end - start == len(text) else len(edits)
+        spans = (
+            len(suspects.flagged(-1, quoted_too=True)) if end - start == len(text) else len(edits)
+        )
         log.note(step, *encodings, spans, lead + text[start:end] + tail, lead + replacement + tail)
         text = apply(text, edits)
         if not _holds_suspects(text, options):

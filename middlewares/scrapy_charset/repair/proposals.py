@@ -28,11 +28,11 @@ class Proposal(NamedTuple):
 
 
 class Suspects:
-    """The flagged fields of a text, among `count` that hold anything beyond ASCII."""
+    """The flagged fields of a text, and the `share` of its non-ASCII pairs that are flagged."""
 
     def __init__(self, text: str, is_markup: bool) -> None:
         self.text = text
-        fields, self.count = suspect_fields(text, is_markup)
+        fields, self.share = suspect_fields(text, is_markup)
         self._fields = [f for f in fields if not _BINARY.search(text, f.start, f.end)]
         self.flags = 0
         pairs = {False: 0, True: 0}

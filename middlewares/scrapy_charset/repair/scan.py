@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_charset.decoding import LOST, WESTERN, decode, is_single_byte
+from scrapy_charset.evidence.likelihood import is_proof
 from scrapy_charset.evidence.text_model import (
     RARE_HAN,
     STEPS_PER_BIT,
@@ -24,12 +25,15 @@ from scrapy_charset.repair.misreadings import AS_WESTERN, MISREADINGS, Misreadin
 
 # Legacy bytes read as windows-1252; the same where the pair may also be sound; C1 controls or loss.
 LEGACY, PERHAPS_LEGACY, CONTROL = (1 << (len(MISREADINGS) + n) for n in range(3))
+_ANY_UTF8 = LEGACY - 1
 
 # These only choose what gets a closer look: lower costs time on honest pages, higher misses damage.
 TWO_BYTE_GAIN = 10 * STEPS_PER_BIT
 UNLIKELY_PAIR = 14 * STEPS_PER_BIT
+RARE_PAIR = 28 * STEPS_PER_BIT
 LATIN_GAIN = 7 * STEPS_PER_BIT
 SLIGHT_LATIN_GAIN = 2 * STEPS_PER_BIT
+FEW_PAIRS = 8
 LEGACY_PAIRS = 3
 LEGACY_REACH = 32
 LEGACY_SHARE = 0.04
@@ -75,7 +79,7 @@ def scan(text: str) -> Suspicion:
     rows += symbols[1:]
     flags = scanner.flags.take(rows)
     found = int(np.bitwise_or.reduce(flags))
-    if found & ~(LEGACY | PERHAPS_LEGACY):
+    if found & CONTROL or (found & _ANY_UTF8 and _may_prove_utf8(text, flags)):
         return Suspicion.SOMEWHERE
     if found & LEGACY:
         # Any long page has an odd pair here and there. A misread field has them close together.
@@ -88,6 +92,22 @@ def scan(text: str) -> Suspicion:
     if found and np.count_nonzero(flags) >= LEGACY_SHARE * np.count_nonzero(units > 127):
         return Suspicion.WHOLE_PAGE
     return Suspicion.NONE
+
+
+def _may_prove_utf8(text: str, flags: Table) -> bool:
+    """Dismisses the odd pair or two of an honest page here, where that costs next to nothing."""
+    places = (flags & _ANY_UTF8).astype(bool).nonzero()[0].tolist()
+    if len(places) > FEW_PAIRS or len(flags) + 1 != len(text):  # emoji shift the places
+        return True
+    seen = meant = ""
+    for place, (index, misreading) in product(places, enumerate(MISREADINGS)):
+        if flags[place] >> index & 1:
+            if not is_single_byte(misreading.encoding):
+                return True
+            if found := misreading.stretch.search(text, max(0, place - 2), place + 6):
+                # The real neighbours may be gone, so a letter stands in for them.
+                seen, meant = seen + found[0], f"{meant}a{misreading.undo(found[0]) or LOST}"
+    return is_proof(seen, meant)
 
 
 @cache
@@ -126,7 +146,8 @@ def _flag_utf8(flags: Table, bit: int, misreading: Misreading, model: TextModel)
     )
     gain = model.symbol_costs[block[0]] + follows - meant_cost
     emoji = (lead == 0xF0) & np.isin(tail, (0x9D, 0x9F))
-    longer = (follows > UNLIKELY_PAIR) & ((lead < 0xF0) | emoji) & (tail != _SOFT_HYPHEN)
+    unlikely = (follows > UNLIKELY_PAIR) | (model.symbol_costs[block[0]] + follows > RARE_PAIR)
+    longer = unlikely & ((lead < 0xF0) | emoji) & (tail != _SOFT_HYPHEN)
     flags[block] |= np.where(lead < 0xE0, gain > TWO_BYTE_GAIN, longer) * np.uint16(bit)
     if misreading is AS_WESTERN:
         # A first pair may be ordinary (áž, á»), and then the second gives the sequence away.

@@ -17,7 +17,7 @@ PLAUSIBLE_STRAY = 24.0
 REALIGNMENT_GAIN = 16.0
 LONGEST_REALIGNED_WORD = 600
 # Each realignment tries every place in a word; a page that needs more than this is beyond help.
-MOST_REALIGNMENTS = 200
+MOST_REALIGNMENTS = 50
 
 _WORD = re.compile(b"([^%s]+)" % re.escape(DELIMITERS))
 _TYPOGRAPHY = "‘’“”„–—…•"  # at home anywhere in a sentence
