@@ -341,5 +341,5 @@ def test_a_short_latin_field_is_restored_when_the_page_has_its_letters():
 
 
 def test_a_garbled_address_on_a_sound_page_is_left_as_browsers_follow_it():
-    page = '<p>Un marché</p><a href="/cafÃ©">{}</a>'
+    page = '<p>Un marché</p><a href="/cafÃ©">{0}</a><a href="/share?title={0}">'
     assert repaired(page.format("cafÃ©")) == page.format("café")

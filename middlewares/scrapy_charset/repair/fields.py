@@ -9,7 +9,7 @@ import numpy as np
 from scrapy_charset.repair.scan import PERHAPS_LEGACY, pair_flags
 
 _QUOTING_TAG = re.compile(r"<(?=[cpskCPSK])(?i:(code|pre|samp|kbd))[\s>]")
-# A browser follows a garbled address as it stands, so that is the one that works, if any does.
+# A browser follows a garbled path as it stands, so that is the one that works, if any does.
 _ADDRESSES = ('href="', 'src="', 'action="')
 
 Edit = tuple[int, int, str]
@@ -18,7 +18,7 @@ Edit = tuple[int, int, str]
 class Field(NamedTuple):
     """`flags` are the scan's for all its pairs, and `suspect_pairs` is how many had any.
 
-    A `quoted` field is an address, or lies in an element that shows text as it is.
+    A `quoted` field is the path of a link, or lies in an element that shows text as it is.
     """
 
     start: int
@@ -44,7 +44,8 @@ def suspect_fields(text: str, is_markup: bool) -> tuple[list[Field], float]:
     spans = quoted_spans(text, int(starts[-1])) if is_markup else ()
     edges = [edge for span in spans for edge in span[:2]]
     is_address = [
-        is_markup and text[max(0, s - 8) : s].lower().endswith(_ADDRESSES) for s in starts.tolist()
+        is_markup and _is_in_path(text, start, place)
+        for start, place in zip(starts.tolist(), places[firsts].tolist(), strict=True)
     ]
     columns = (
         starts,
@@ -54,6 +55,11 @@ def suspect_fields(text: str, is_markup: bool) -> tuple[list[Field], float]:
         (np.searchsorted(edges, starts, "right") % 2 == 1) | np.array(is_address),
     )
     return list(map(Field, *(column.tolist() for column in columns))), len(flagged) / len(pairs)
+
+
+def _is_in_path(text: str, start: int, place: int) -> bool:
+    is_address = text[max(0, start - 8) : start].lower().endswith(_ADDRESSES)
+    return is_address and text.find("?", start, place) < 0
 
 
 def quoted_spans(text: str, limit: int) -> Iterator[tuple[int, int, str]]:

@@ -98,5 +98,5 @@ def _candidates(
         elif _BEYOND_ASCII.search(text, field.start, start) or _BEYOND_ASCII.search(
             text, end, field.end
         ):
-            doubt += BESIDE_SOUND_TEXT
+            doubt += BESIDE_SOUND_TEXT if end - start == 2 else BESIDE_SOUND_TEXT / 2
         yield (start, end, undone), doubt

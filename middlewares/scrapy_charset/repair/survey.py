@@ -62,7 +62,9 @@ class Survey:
                 next((name for name, _ in testimony if is_single_byte(name)), WESTERN), None
             )
         sample = Document(b"".join(self._sample), document.url)
-        if self.utf8_words >= self.foreign_words and WESTERN not in dict(testimony):
+        named = dict(testimony)
+        is_utf8_page = self.utf8_words >= self.foreign_words or (self.utf8_words and UTF8 in named)
+        if is_utf8_page and WESTERN not in named:
             testimony = (*testimony, (WESTERN, PASTED_FROM_WINDOWS))
         letters = {c for c in self._alphabet if c.isalpha() and not c.isascii()}
         # The sample is dense, so the page around it must speak against an unrelated script.
