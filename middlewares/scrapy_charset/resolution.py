@@ -4,10 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from scrapy_charset.decoding import (
-    BOM,
-    is_ascii_compatible,
-)
+from scrapy_charset.decoding import BOM, is_ascii_compatible
 from scrapy_charset.evidence.declarations import (
     Declarations,
     gather,
@@ -33,7 +30,8 @@ from scrapy_charset.reconcile.verdict import Verdict
 from scrapy_charset.reconcile.wide import judge_wide
 from scrapy_charset.repair.damage import is_sound, repair_text, with_damage
 from scrapy_charset.repair.log import RepairLog
-from scrapy_charset.repair.mixed import Decoded, holds_utf8_run, starts_as_utf8, untangle
+from scrapy_charset.repair.mixed import Decoded, untangle
+from scrapy_charset.repair.utf8_runs import holds_utf8_run, starts_as_utf8
 
 # Above the 50 MB that a sitemap may be. A larger body is decoded and not repaired.
 REPAIR_LIMIT = 64 * 1024 * 1024

@@ -11,6 +11,7 @@ from scrapy_charset.evidence.document import HighBytes
 from scrapy_charset.evidence.hypotheses import MODEL_FOLDER
 from scrapy_charset.evidence.text_model import STEPS_PER_BIT
 
+# High bytes in a closer look. Repeated pairs count only once, so more would add little.
 SAMPLE = 300
 CONTEXT_WINDOWS = 12
 CONTEXT_REACH = 60

@@ -29,6 +29,7 @@ from scrapy_charset.reconcile.verdict import Verdict, weigh
 
 # With no more high bytes than this, all of them are scored from the start.
 SMALL = 64
+# With no more than this, even a label that leads can be tipped over by a hint.
 FEW = 3
 # Readings further behind than this are not looked at again.
 CONTENTION = 24.0

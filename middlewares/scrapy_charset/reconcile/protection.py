@@ -13,6 +13,7 @@ LABELLED_NOISE = 16.0
 NOISE_PER_BYTE_VALUE = 3.0
 # So that two bytes never overrule a chosen label, nor one byte a default.
 MOST_AGAINST_A_LABEL_PER_BYTE = 5.0
+# A character table has this many different bytes, and this share of them count upwards.
 SHORTEST_TABLE = 5
 TABLE_SHARE = 0.75
 

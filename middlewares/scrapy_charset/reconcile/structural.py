@@ -15,9 +15,7 @@ from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import Document
 from scrapy_charset.evidence.likelihood import everyday_characters, is_proof
 from scrapy_charset.evidence.second_detector import second_opinion
-from scrapy_charset.evidence.structure import (
-    escaped_encoding,
-)
+from scrapy_charset.evidence.structure import escaped_encoding
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection
 from scrapy_charset.reconcile.legacy import judge_legacy

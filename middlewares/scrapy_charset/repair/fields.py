@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scrapy_charset.repair.scan import PERHAPS_LEGACY, pair_flags
+from scrapy_charset.repair.flags import PERHAPS_LEGACY
+from scrapy_charset.repair.scan import pair_flags
 
 _QUOTING_TAG = re.compile(r"<(?=[cpskCPSK])(?i:(code|pre|samp|kbd))[\s>]")
 # A browser follows a garbled path as it stands, so that is the one that works, if any does.

@@ -6,9 +6,10 @@ from scrapy_charset.evidence.document import Document
 from scrapy_charset.options import Options
 from scrapy_charset.reconcile.legacy import judge_legacy
 from scrapy_charset.repair.fields import Edit, Field
+from scrapy_charset.repair.flags import LEGACY, PERHAPS_LEGACY
 from scrapy_charset.repair.misreadings import AS_WESTERN, SUBSTITUTE
 from scrapy_charset.repair.proposals import Proposal, Suspects, worst
-from scrapy_charset.repair.scan import LEGACY, LEGACY_SHARE, PERHAPS_LEGACY
+from scrapy_charset.repair.scan import LEGACY_SHARE
 
 # The bits by which the other encoding must win. Legacy bytes have no structure to confirm a guess,
 # so these are far higher than for UTF-8.

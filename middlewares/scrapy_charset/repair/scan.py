@@ -1,66 +1,29 @@
-"""A cheap scan for pairs of characters that are likelier to be mojibake than text.
+"""A cheap scan of a text for flagged pairs of characters."""
 
-A pair's flags are a set of bits: one for each of MISREADINGS, then the three below.
-"""
-
-from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache
-from itertools import compress, product
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.decoding import LOST, WESTERN, decode, is_single_byte
+from scrapy_charset.decoding import LOST, is_single_byte
 from scrapy_charset.evidence.likelihood import is_proof
-from scrapy_charset.evidence.text_model import (
-    RARE_HAN,
-    STEPS_PER_BIT,
-    TextModel,
-    code_units,
-    text_model,
-)
-from scrapy_charset.repair.misreadings import AS_WESTERN, MISREADINGS, Misreading
+from scrapy_charset.evidence.text_model import code_units
+from scrapy_charset.repair.flags import ANY_UTF8, CONTROL, LEGACY, Flags, flag_table
+from scrapy_charset.repair.misreadings import MISREADINGS
 
-# Legacy bytes read as windows-1252; the same where the pair may also be sound; C1 controls or loss.
-LEGACY, PERHAPS_LEGACY, CONTROL = (1 << (len(MISREADINGS) + n) for n in range(3))
-_ANY_UTF8 = LEGACY - 1
-
-# These only choose what gets a closer look: lower costs time on honest pages, higher misses damage.
-TWO_BYTE_GAIN = 10 * STEPS_PER_BIT
-UNLIKELY_PAIR = 14 * STEPS_PER_BIT
-RARE_PAIR = 28 * STEPS_PER_BIT
-LATIN_GAIN = 7 * STEPS_PER_BIT
-SLIGHT_LATIN_GAIN = 2 * STEPS_PER_BIT
+# Up to this many flags of misread UTF-8 are checked one by one.
 FEW_PAIRS = 8
+# Misread legacy text shows as a cluster of flags, or as a share of all non-ASCII characters.
 LEGACY_PAIRS = 3
 LEGACY_REACH = 32
 LEGACY_SHARE = 0.04
-# Read as windows-1252, these give Latin text with a few wrong letters, not runs of noise.
-LATIN_ENCODINGS = ("windows-1250", "ISO-8859-2", "windows-1254", "windows-1257")
-
-# Two-byte misreadings of UTF-8: a character can be the first two bytes of three, can start with
-# the third, or can be a whole two-byte sequence.
-_OPENS, _GOES_ON, _WHOLE = 1, 2, 4
-_ROLE_SHIFT = {"GBK": 0, "Shift_JIS": 3}
-
-_EVERYDAY = "‘’‚“”„«»‹›–—…•·©®™°€£¿¡´\xa0\xadšžŠŽœ"
-_SOFT_HYPHEN = 0xAD  # some sites put one after every syllable
-
-Table = NDArray[np.uint16]
 
 
-@dataclass(frozen=True, slots=True)
-class _Scanner:
-    symbol_of: NDArray[np.intp]
-    flags: Table
-
-
-def pair_flags(units: NDArray[np.uint32], following: NDArray[np.uint32]) -> Table:
-    scanner = _scanner()
-    rows = scanner.symbol_of.take(units, mode="clip") * len(scanner.flags)
-    flags: Table = scanner.flags.take(rows + scanner.symbol_of.take(following, mode="clip"))
+def pair_flags(units: NDArray[np.uint32], following: NDArray[np.uint32]) -> Flags:
+    table = flag_table()
+    rows = table.symbol_of.take(units, mode="clip") * len(table.flags)
+    flags: Flags = table.flags.take(rows + table.symbol_of.take(following, mode="clip"))
     return flags
 
 
@@ -72,14 +35,14 @@ class Suspicion(Enum):
 
 
 def scan(text: str) -> Suspicion:
-    scanner = _scanner()
+    table = flag_table()
     units = code_units(text)
-    symbols = scanner.symbol_of.take(units)
-    rows = symbols[:-1] * len(scanner.flags)
+    symbols = table.symbol_of.take(units)
+    rows = symbols[:-1] * len(table.flags)
     rows += symbols[1:]
-    flags = scanner.flags.take(rows)
+    flags = table.flags.take(rows)
     found = int(np.bitwise_or.reduce(flags))
-    if found & CONTROL or (found & _ANY_UTF8 and _may_prove_utf8(text, flags)):
+    if found & CONTROL or (found & ANY_UTF8 and _may_prove_utf8(text, flags)):
         return Suspicion.SOMEWHERE
     if found & LEGACY:
         # Any long page has an odd pair here and there. A misread field has them close together.
@@ -94,9 +57,9 @@ def scan(text: str) -> Suspicion:
     return Suspicion.NONE
 
 
-def _may_prove_utf8(text: str, flags: Table) -> bool:
+def _may_prove_utf8(text: str, flags: Flags) -> bool:
     """Dismisses the odd pair or two of an honest page here, where that costs next to nothing."""
-    places = (flags & _ANY_UTF8).astype(bool).nonzero()[0].tolist()
+    places = (flags & ANY_UTF8).astype(bool).nonzero()[0].tolist()
     if len(places) > FEW_PAIRS or len(flags) + 1 != len(text):  # emoji shift the places
         return True
     seen = meant = ""
@@ -108,112 +71,3 @@ def _may_prove_utf8(text: str, flags: Table) -> bool:
                 # The real neighbours may be gone, so a letter stands in for them.
                 seen, meant = seen + found[0], f"{meant}a{misreading.undo(found[0]) or LOST}"
     return is_proof(seen, meant)
-
-
-@cache
-def _scanner() -> _Scanner:
-    model = text_model()
-    roles = _cjk_roles(model)
-    # Han characters share two symbols in the text model, so each mix of roles gets its own here.
-    symbol_of = np.where(roles, len(model.kinds) + roles, model.symbol_of)
-    size = int(symbol_of.max()) + 1
-    flags = np.zeros((size, size), np.uint16)
-    for index, misreading in enumerate(MISREADINGS):
-        if is_single_byte(misreading.encoding):
-            _flag_utf8(flags, 1 << index, misreading, model)
-        else:
-            _flag_utf8_as_cjk(flags, 1 << index, _ROLE_SHIFT[misreading.encoding], model)
-    _flag_legacy(flags, model)
-    flags[symbol_of[0x80:0xA0]] |= CONTROL
-    flags[:, symbol_of[0x80:0xA0]] |= CONTROL
-    # So that a text with no flag has no loss in it either.
-    flags[:, symbol_of[ord(LOST)]] |= CONTROL
-    flags[symbol_of[ord("¿")], symbol_of[ord("½")]] |= CONTROL
-    return _Scanner(symbol_of, flags)
-
-
-def _flag_utf8(flags: Table, bit: int, misreading: Misreading, model: TextModel) -> None:
-    """A lead byte's character followed by a continuation byte's."""
-    symbols = model.symbol_of[code_units("".join(misreading.byte_of))]
-    values = np.array(list(misreading.byte_of.values()))
-    is_lead, is_tail = (values >= 0xC2) & (values <= 0xF0), values < 0xC0
-    lead, tail = values[is_lead, None], values[is_tail]
-    block = np.ix_(symbols[is_lead], symbols[is_tail])
-    follows = model.pair_costs[block].astype(int)
-    meant = (lead & 0x1F) << 6 | tail & 0x3F
-    meant_cost = (
-        model.symbol_costs[model.symbol_of[meant]].astype(int) + model.character_costs[meant]
-    )
-    gain = model.symbol_costs[block[0]] + follows - meant_cost
-    emoji = (lead == 0xF0) & np.isin(tail, (0x9D, 0x9F))
-    unlikely = (follows > UNLIKELY_PAIR) | (model.symbol_costs[block[0]] + follows > RARE_PAIR)
-    longer = unlikely & ((lead < 0xF0) | emoji) & (tail != _SOFT_HYPHEN)
-    flags[block] |= np.where(lead < 0xE0, gain > TWO_BYTE_GAIN, longer) * np.uint16(bit)
-    if misreading is AS_WESTERN:
-        # A first pair may be ordinary (áž, á»), and then the second gives the sequence away.
-        tails = symbols[is_tail]
-        odd = tails[[c not in _EVERYDAY for c in compress(misreading.byte_of, is_tail)]]
-        for pairs in (np.ix_(tails, odd), np.ix_(odd, tails)):
-            flags[pairs] |= (model.pair_costs[pairs] > UNLIKELY_PAIR) * np.uint16(bit)
-        # The second byte was blanked or lost.
-        flags[model.symbol_of[ord("Ã")], model.symbol_of[[ord(" "), ord(LOST)]]] |= bit
-
-
-def _cjk_roles(model: TextModel) -> NDArray[np.intp]:
-    """For each character, the parts of UTF-8 that its bytes in GBK or Shift_JIS could be."""
-    roles = np.zeros(0x10000, np.intp)
-    kinds = model.kinds
-    is_odd = np.isin(kinds, (RARE_HAN, "HALFWIDTH", "private"))[model.symbol_of]
-    is_cjk = is_odd | np.isin(kinds, ("han", "HIRAGANA", "KATAKANA"))[model.symbol_of]
-    tails = range(0x80, 0xC0)
-
-    def mark(
-        role: int,
-        encoding: str,
-        firsts: Iterable[int],
-        seconds: Iterable[int],
-        common: bool = False,
-    ) -> None:
-        pairs = b" ".join(map(bytes, product(firsts, seconds)))
-        codes = code_units(decode(pairs, encoding))
-        roles[codes[(is_cjk if common else is_odd)[codes]]] |= role << _ROLE_SHIFT[encoding]
-
-    for encoding in _ROLE_SHIFT:
-        mark(_OPENS, encoding, range(0xE2, 0xF0), tails)
-        mark(_GOES_ON, encoding, tails, [*range(0x61, 0x7B), *range(0xE2, 0xF0)], common=True)
-    mark(_WHOLE, "GBK", (0xD0, 0xD1), tails)
-    mark(_WHOLE, "GBK", b"\xc3", tails, common=True)
-    mark(_WHOLE, "Shift_JIS", (0xC3, 0xD0, 0xD1), b" ")
-    return roles
-
-
-def _flag_utf8_as_cjk(flags: Table, bit: int, shift: int, model: TextModel) -> None:
-    mixes = np.arange(len(flags) - len(model.kinds))
-    opens, goes_on, whole = (
-        len(model.kinds) + mixes[(mixes >> shift & role) != 0]
-        for role in (_OPENS, _GOES_ON, _WHOLE)
-    )
-    flags[np.ix_(opens, goes_on)] |= bit
-    flags[np.ix_(model.symbol_of[ord("a") : ord("z") + 1], np.concatenate((opens, whole)))] |= bit
-    flags[np.ix_(whole, whole)] |= bit
-
-
-def _flag_legacy(flags: Table, model: TextModel) -> None:
-    data = bytes([*b" ", *range(65, 91), *range(97, 123), *range(128, 256)])
-
-    def costs_in(encoding: str) -> NDArray[np.intp]:
-        symbols = model.symbol_of[code_units(decode(data, encoding))]
-        costs: NDArray[np.intp] = model.pair_costs[np.ix_(symbols, symbols)].astype(np.intp)
-        costs += model.symbol_costs[symbols, None]
-        return costs
-
-    values = np.frombuffer(data, np.uint8)
-    seen = model.symbol_of[code_units(decode(data, WESTERN))]
-    block = np.ix_(seen, seen)
-    high, letter = values > 127, values >= 0xC0
-    suspect = (model.pair_costs[block] > UNLIKELY_PAIR) & (
-        np.outer(high, letter) | np.outer(letter, high)
-    )
-    gain = costs_in(WESTERN) - np.min([costs_in(encoding) for encoding in LATIN_ENCODINGS], axis=0)
-    flags[block] |= (suspect | (gain > LATIN_GAIN)) * np.uint16(LEGACY)
-    flags[block] |= (gain > SLIGHT_LATIN_GAIN) * np.uint16(PERHAPS_LEGACY)
