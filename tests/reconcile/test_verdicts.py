@@ -209,3 +209,16 @@ def test_unlabelled_valid_utf8_stands_however_rare_its_characters():
 )
 def test_an_honest_label_stands_over_unusual_text(text, encoding):
     assert resolve(encode(text, encoding), f"text/plain; charset={encoding}").text == text
+
+
+@pytest.mark.parametrize("stale", ["gbk", "big5", "euc-kr", "euc-jp", "windows-1251", "tis-620"])
+@pytest.mark.parametrize("text", ["é", "ü ö", "a · b", "3 × 4", "½", "§ 4", "π", "¥100"])
+def test_a_stale_meta_tag_does_not_take_a_lone_character_from_a_utf8_header(stale, text):
+    page = f'<meta charset="{stale}"><p>{text}</p>'
+    assert resolve(page.encode(), "text/html; charset=utf-8").text == page
+
+
+@pytest.mark.parametrize("text", ["目录", "学习", "小说", "每"])
+def test_gbk_that_spells_utf8_by_chance_is_not_lost_to_a_utf8_header(text):
+    page = f'<meta charset="gbk"><p>{text}</p>'
+    assert resolve(page.encode("gbk"), "text/html; charset=utf-8").text == page

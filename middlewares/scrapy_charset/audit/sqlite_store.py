@@ -88,7 +88,7 @@ class SqliteStore:
             elif not self.path.exists() or not self.path.stat().st_size:
                 raise StoreError(f"{self.name}: no audit store is there")
             uri = f"{self.path.as_uri()}?mode={mode}"
-            connection = sqlite3.connect(uri, LOCK_SECONDS, isolation_level=None, uri=True)
+            connection = sqlite3.connect(uri, timeout=LOCK_SECONDS, isolation_level=None, uri=True)
             with closing(connection):
                 yield connection
         except (OSError, sqlite3.OperationalError) as error:

@@ -32,6 +32,8 @@ UTF8_HEAD_START = 12.0
 UNOPPOSED_CHARACTER = 8.0
 # Against a label, lone characters that hardly anyone writes count the other way.
 OBSCURE_CHARACTER = 24.0
+# Where labels conflict and one says UTF-8, the other is usually left over from before a conversion.
+SECONDED_CHARACTER = 4.0
 
 ESCAPES_PER_ERROR = 4
 
@@ -92,7 +94,10 @@ def judge_valid_utf8(
         return _UTF8_BY_STRUCTURE
     head_start = UTF8_HEAD_START + (0 if rivals else UNOPPOSED_CHARACTER * distinct)
     if rivals and not is_proof(decode(start, rivals[0]), start.decode(errors="ignore")):
-        head_start = 0 if everyday_characters(characters) else -OBSCURE_CHARACTER * distinct
+        if not everyday_characters(characters):
+            head_start = -OBSCURE_CHARACTER * distinct
+        else:
+            head_start = SECONDED_CHARACTER * distinct + UTF8_HEAD_START if UTF8 in named else 0
     rivals = rivals or [judge_legacy(document, declarations, testimony, options).encoding]
     costs = reading_costs(document, [UTF8, *rivals])
     costs = {name: cost - named.get(name, 0) for name, cost in costs.items()}
