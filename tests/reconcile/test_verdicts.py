@@ -212,7 +212,7 @@ def test_an_honest_label_stands_over_unusual_text(text, encoding):
 
 
 @pytest.mark.parametrize("stale", ["gbk", "big5", "euc-kr", "euc-jp", "windows-1251", "tis-620"])
-@pytest.mark.parametrize("text", ["é", "ü ö", "a · b", "3 × 4", "½", "§ 4", "π", "¥100"])
+@pytest.mark.parametrize("text", ["é", "ñ", "ü ö", "a · b", "3 × 4", "½", "§ 4", "π", "¥100"])
 def test_a_stale_meta_tag_does_not_take_a_lone_character_from_a_utf8_header(stale, text):
     page = f'<meta charset="{stale}"><p>{text}</p>'
     assert resolve(page.encode(), "text/html; charset=utf-8").text == page

@@ -33,7 +33,7 @@ UNOPPOSED_CHARACTER = 8.0
 # Against a label, lone characters that hardly anyone writes count the other way.
 OBSCURE_CHARACTER = 24.0
 # Where labels conflict and one says UTF-8, the other is usually left over from before a conversion.
-SECONDED_CHARACTER = 4.0
+SECONDED_CHARACTER = 10.0
 
 ESCAPES_PER_ERROR = 4
 
