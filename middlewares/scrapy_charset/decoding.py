@@ -16,6 +16,7 @@ WIDE = ("UTF-16LE", "UTF-16BE", "utf_32_le", "utf_32_be")
 ASCII_BYTES = bytes(range(0x80))
 HIGH_BYTES = bytes(range(0x80, 0x100))
 _PRINTABLE = bytes(range(0x20, 0x7F))
+BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 NOT_A_CHARACTER = re.compile(f"[\x80-\x9f{LOST}]")
 _C1_CONTROLS = re.compile("[\x80-\x9f]+")
 # Pairs of names that browsers decode alike.
@@ -78,3 +79,13 @@ def is_wide(encoding: str) -> bool:
 def is_shifted(encoding: str) -> bool:
     """Whether the encoding is seven-bit, and shifts in and out of ASCII."""
     return encoding == "hz" or "2022" in encoding
+
+
+def keeps_ascii(encoding: str) -> bool:
+    """Whether a body of ASCII bytes always reads as itself."""
+    return is_ascii_compatible(encoding) and not is_shifted(encoding)
+
+
+def says_latin1(label: str, encoding: str) -> bool:
+    """Whether a label means windows-1252 only as the superset of what it names."""
+    return encoding == WESTERN and "1252" not in label

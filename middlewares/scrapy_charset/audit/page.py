@@ -13,6 +13,7 @@ from scrapy_charset.audit.advice import advice_for
 from scrapy_charset.audit.records import OTHER_LABELS, Pattern
 from scrapy_charset.audit.report import Report
 from scrapy_charset.audit.summary import Domain
+from scrapy_charset.decoding import says_latin1
 from scrapy_charset.inert import printable
 from scrapy_charset.provenance import Finding
 from scrapy_charset_aliases import mend
@@ -50,16 +51,8 @@ def write_html(report: Report, out: TextIO) -> None:
 
 def _row(domain: Domain, notes: dict[Pattern, int]) -> list[Any]:
     """report.js names the columns. Domains share few patterns, so each is written once."""
-    statuses = domain.statuses()
     patterns = [notes.setdefault(entry.pattern, len(notes)) for entry in domain.worst_first()]
-    counts = (domain.responses, domain.garbled, domain.guessed)
-    return [
-        printable(domain.name),
-        *counts,
-        statuses.get("repaired", 0),
-        statuses.get("lost", 0),
-        patterns,
-    ]
+    return [printable(domain.name), *domain.counts(), patterns]
 
 
 def _details(domain: Domain) -> list[Any]:
@@ -113,6 +106,5 @@ def _declared(pattern: Pattern) -> tuple[str, Finding | None]:
         if raw == OTHER_LABELS:
             return raw, finding
         if encoding := mend(raw).encoding:
-            is_latin1 = encoding == "windows-1252" and "1252" not in raw
-            return "ISO-8859-1" if is_latin1 else encoding, finding
+            return "ISO-8859-1" if says_latin1(raw, encoding) else encoding, finding
     return "(junk label)" if pattern.header or pattern.meta else "(nothing)", None

@@ -81,6 +81,12 @@ class Domain:
             counts[entry.pattern.status] = counts.get(entry.pattern.status, 0) + entry.responses
         return counts
 
+    def counts(self) -> tuple[int, ...]:
+        """Pages in all, garbled, guessed, repaired and lost: the columns of every table."""
+        statuses = self.statuses()
+        repaired, lost = statuses.get("repaired", 0), statuses.get("lost", 0)
+        return self.responses, self.garbled, self.guessed, repaired, lost
+
     def worst_first(self) -> list[Entry]:
         if len(self.entries) == 1:
             return self.entries

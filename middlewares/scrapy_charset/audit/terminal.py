@@ -34,17 +34,9 @@ def write_table(report: Report, out: TextIO, limit: int) -> None:
     shown = report.domains[:limit]
     table = _table("Domain", ">Pages", ">Garbled", ">Guessed", ">Repaired", ">Lost", "Findings")
     for domain in shown:
-        statuses = domain.statuses()
-        numbers = (
-            domain.responses,
-            domain.garbled,
-            domain.guessed,
-            statuses.get("repaired", 0),
-            statuses.get("lost", 0),
-        )
         findings = sorted(domain.findings().items(), key=lambda found: -found[1])
         listed = ", ".join(f"{name} {pages:,}" for name, pages in findings)
-        table.add_row(printable(domain.name), *(f"{n:,}" for n in numbers), listed or "-")
+        table.add_row(printable(domain.name), *(f"{n:,}" for n in domain.counts()), listed or "-")
     console.print(table)
     _more(console, len(report.domains) - limit)
     for domain in shown:

@@ -14,11 +14,10 @@ from scrapy_charset.audit.recorder import new_run_name
 from scrapy_charset.audit.report import build_report
 from scrapy_charset.audit.stores import open_store
 from scrapy_charset.audit.terminal import write_table
-from scrapy_charset.cli.outcome import Exit, UsageError
+from scrapy_charset.cli.outcome import Exit, UsageError, complain
 from scrapy_charset.cli.site_spider import Bounds, SiteSpider, site_of
 from scrapy_charset.components.middleware import CharsetMiddleware
 from scrapy_charset.explanation import counted
-from scrapy_charset.inert import printable
 
 TABLE_ROWS = 50
 _FEED_FORMATS = {".jsonl": "jsonlines", ".jl": "jsonlines", ".json": "json", ".csv": "csv"}
@@ -53,11 +52,7 @@ class _Errors(logging.Handler):
         self.count += 1
         cause = f" ({record.exc_info[1]})" if record.exc_info else ""
         if self.count <= SHOWN_ERRORS:
-            _complain(f"{record.getMessage()[:300]}{cause}")
-
-
-def _complain(message: str) -> None:
-    print(printable(f"scrapy-charset: {message}"), file=sys.stderr)
+            complain(f"{record.getMessage()[:300]}{cause}")
 
 
 def run(arguments: Namespace) -> Exit:
@@ -97,15 +92,15 @@ def run(arguments: Namespace) -> Exit:
         assert isinstance(spider, SiteSpider)
         spider.progress.clear()
         for url, reason in spider.failures.items():
-            _complain(f"cannot crawl {url}: {reason}")
+            complain(f"cannot crawl {url}: {reason}")
         write_table(build_report([store], [name]), sys.stdout, TABLE_ROWS)
     if crawler.stats.get_value("finish_reason") == "shutdown":
-        _complain("interrupted, so the crawl is partial")
+        complain("interrupted, so the crawl is partial")
         return Exit.INTERRUPTED
     if errors.count:
-        _complain(f"{counted(errors.count, 'error')}, so the crawl is partial")
+        complain(f"{counted(errors.count, 'error')}, so the crawl is partial")
     elif not spider.pages and not spider.failures:
-        _complain("no page was fetched")
+        complain("no page was fetched")
     return Exit.INCOMPLETE if spider.failures or errors.count or not spider.pages else Exit.OK
 
 

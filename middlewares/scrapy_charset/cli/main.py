@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from scrapy_charset.audit.records import StoreError
-from scrapy_charset.cli.outcome import Exit, UsageError
-from scrapy_charset.inert import printable
+from scrapy_charset.cli.outcome import Exit, UsageError, complain
 from scrapy_charset.options import OptionError
 from scrapy_charset.provenance import Finding
 
@@ -35,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.BROKEN_PIPE
     except (UsageError, StoreError, OptionError, OSError) as error:
-        print(f"scrapy-charset: error: {printable(str(error))}", file=sys.stderr)
+        complain(f"error: {error}")
         return Exit.USAGE
     except KeyboardInterrupt:
         return Exit.INTERRUPTED

@@ -1,6 +1,9 @@
 """How a command ends."""
 
+import sys
 from enum import IntEnum
+
+from scrapy_charset.inert import printable
 
 
 class Exit(IntEnum):
@@ -14,3 +17,7 @@ class Exit(IntEnum):
 
 class UsageError(Exception):
     """Nothing was done, and the message says why."""
+
+
+def complain(message: str) -> None:
+    print(printable(f"scrapy-charset: {message}"), file=sys.stderr)

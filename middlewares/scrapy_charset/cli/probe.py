@@ -10,7 +10,7 @@ from scrapy_charset.audit.recorder import Recorder
 from scrapy_charset.cli.copies import checked_folder
 from scrapy_charset.cli.judging import Task, judge_all
 from scrapy_charset.cli.listing import start_listing
-from scrapy_charset.cli.outcome import Exit, UsageError
+from scrapy_charset.cli.outcome import Exit, UsageError, complain
 from scrapy_charset.cli.progress import Progress
 from scrapy_charset.cli.sources import Problem, is_url, sources_in
 from scrapy_charset.explanation import counted
@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> Exit:
             if isinstance(result, Problem):
                 problems += 1
                 progress.clear()
-                print(printable(f"scrapy-charset: {result.name}: {result.reason}"), file=sys.stderr)
+                complain(f"{result.name}: {result.reason}")
                 continue
             if shares_terminal:
                 progress.clear()

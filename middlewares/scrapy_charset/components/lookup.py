@@ -20,7 +20,7 @@ _NOTHING = Record(None)
 _records: WeakKeyDictionary[Request | Response, Record] = WeakKeyDictionary()
 
 
-def remember(request: Request, response: Response, record: Record = _NOTHING) -> None:
+def remember(request: Request, response: Response, record: Record) -> None:
     """The request is what leads a later `response.replace()` back to the record."""
     _records[request] = _records[response] = record
 

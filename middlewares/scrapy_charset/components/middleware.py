@@ -31,6 +31,7 @@ logger = logging.getLogger(__name__)
 # A body this large takes milliseconds, which is worth a thread so that other downloads go on.
 THREAD_THRESHOLD = 256 * 1024
 _LABEL_FINDINGS = {
+    Finding.HEADER_WRONG,
     Finding.META_WRONG,
     Finding.LABELS_CONFLICT,
     Finding.LABEL_MENDED,
@@ -200,6 +201,5 @@ def _resolve_rendered(response: TextResponse, media_type: str, options: Options)
     """A browser has decoded and re-encoded the page, so its labels are about other bytes."""
     content_type = f"{media_type}; charset={response.encoding}"
     resolution = resolve(response.body, content_type, response.url, options=options)
-    stale = {*_LABEL_FINDINGS, Finding.HEADER_WRONG}
-    findings = tuple(f for f in resolution.provenance.findings if f not in stale)
+    findings = tuple(f for f in resolution.provenance.findings if f not in _LABEL_FINDINGS)
     return Resolution(resolution.text, replace(resolution.provenance, findings=findings))

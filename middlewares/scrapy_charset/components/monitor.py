@@ -50,13 +50,9 @@ class Monitor:
             logger.info("%s shows %s. %s", printable(host), findings, provenance.explain())
         if provenance.browser_garbles:
             self._garbled[host] += 1
-        for label in (provenance.header, provenance.meta):
-            is_unmended = label and not label.encodings
-            if (
-                label
-                and is_unmended
-                and (label.raw in self._unmended or len(self._unmended) < MOST_LABELS)
-            ):
+        for label in filter(None, (provenance.header, provenance.meta)):
+            has_room = label.raw in self._unmended or len(self._unmended) < MOST_LABELS
+            if not label.encodings and has_room:
                 self._unmended[label.raw] += 1
 
     def summarise(self) -> None:

@@ -15,8 +15,8 @@ from scrapy_charset.decoding import (
     decode,
     decoder_of,
     is_ascii_compatible,
-    is_shifted,
     is_single_byte,
+    keeps_ascii,
 )
 
 # Index arrays take eight bytes for each byte, so large bodies are worked on a block at a time.
@@ -139,11 +139,7 @@ def _bytes_read_alike(one: str, other: str) -> bytes | None:
     """The high bytes that mean the same in both, or None if only decoding can tell."""
     if decoder_of(one) == decoder_of(other):
         return HIGH_BYTES
-    if (
-        not (is_ascii_compatible(one) and is_ascii_compatible(other))
-        or is_shifted(one)
-        or is_shifted(other)
-    ):
+    if not (keeps_ascii(one) and keeps_ascii(other)):
         return None
     if is_single_byte(one) and is_single_byte(other):
         pairs = zip(HIGH_BYTES, decode(HIGH_BYTES, one), decode(HIGH_BYTES, other), strict=True)

@@ -3,7 +3,7 @@
 import re
 from operator import sub
 
-from scrapy_charset.decoding import controls_as_punctuation
+from scrapy_charset.decoding import BEYOND_ASCII, controls_as_punctuation
 from scrapy_charset.evidence.text_model import costs_of, text_model
 
 # The end of a word and the punctuation after it can spell UTF-8 by chance, as in MAÇÃ”, NESTLÉ® and
@@ -15,7 +15,6 @@ _LOOK_ALIKE = re.compile(
                         | (?<=[à-ï].)[{_CLOSERS}] ) (?![^\W\d])""",
     re.VERBOSE,
 )
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 _WORD_OR_LONG_SEQUENCE = re.compile(
     r"[^\x00-\u07ff]|[^\x00-\x7f]{2}|[A-Za-z][À-ÖØ-öø-ʯ]|[À-ÖØ-öø-ʯ][A-Za-z]"
 )
@@ -38,7 +37,7 @@ def everyday_characters(text: str) -> set[str]:
     """The non-ASCII characters near the start that some single-byte encoding has a place for."""
     costs = text_model().character_costs
     return {
-        c for c in set(_BEYOND_ASCII.findall(text, 0, 1000)) if c < "\uffff" and not costs[ord(c)]
+        c for c in set(BEYOND_ASCII.findall(text, 0, 1000)) if c < "\uffff" and not costs[ord(c)]
     }
 
 

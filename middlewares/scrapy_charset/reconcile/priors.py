@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from scrapy_charset.decoding import UTF8, WESTERN, decoder_of
+from scrapy_charset.decoding import UTF8, WESTERN, decoder_of, says_latin1
 from scrapy_charset.evidence.byte_model import Bits
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import Document
@@ -67,7 +67,7 @@ def testimony_of(declarations: Declarations, options: Options) -> Testimony:
 
 
 def _is_default(label: Declaration, encoding: str) -> bool:
-    return encoding == UTF8 or (encoding == WESTERN and "1252" not in label.raw)
+    return encoding == UTF8 or says_latin1(label.raw, encoding)
 
 
 @lru_cache(maxsize=512)

@@ -7,9 +7,9 @@ from scrapy_charset.decoding import (
     LOST,
     UTF8,
     decode,
-    is_ascii_compatible,
     is_shifted,
     is_wide,
+    keeps_ascii,
 )
 from scrapy_charset.evidence.declarations import Declarations
 from scrapy_charset.evidence.document import Document
@@ -71,7 +71,7 @@ def _hz(body: bytes, testimony: Testimony) -> str | None:
 
 
 def judge_ascii(testimony: Testimony) -> Verdict:
-    plain = (name for name, _ in testimony if is_ascii_compatible(name) and not is_shifted(name))
+    plain = (name for name, _ in testimony if keeps_ascii(name))
     return Verdict(next(plain, UTF8), None)
 
 

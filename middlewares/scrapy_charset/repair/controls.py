@@ -3,7 +3,7 @@
 import re
 
 from scrapy_charset.decoding import controls_as_punctuation
-from scrapy_charset.repair.fields import Edit, Field
+from scrapy_charset.repair.fields import Edit, Field, neighbours
 from scrapy_charset.repair.strays import plausible
 
 NEXT_LINE = "\x85"
@@ -14,14 +14,10 @@ _HALF_CONVERTED = re.compile(r"(?:[À-ß]|[à-ï][\xa0-\xbf]?|&[A-Z][a-z]{2,5};)
 
 def restore_punctuation(text: str, fields: list[Field]) -> list[Edit]:
     found = [m for field in fields for m in _CONTROLS.finditer(text, field.start, field.end)]
-    readings = [
-        (
-            text[max(m.start() - 1, 0) : m.start()] or " ",
-            controls_as_punctuation(m[0]),
-            text[m.end() : m.end() + 1] or " ",
-        )
-        for m in found
-    ]
+    readings = []
+    for controls in found:
+        before, after = neighbours(text, *controls.span())
+        readings.append((before, controls_as_punctuation(controls[0]), after))
     edits = [
         (*match.span(), restored)
         for match, (_, restored, _), fits in zip(found, readings, plausible(readings), strict=True)

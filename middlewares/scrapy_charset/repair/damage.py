@@ -11,6 +11,7 @@ from scrapy_charset.decoding import (
     is_shifted,
     is_single_byte,
     is_wide,
+    keeps_ascii,
 )
 from scrapy_charset.evidence.document import Document
 from scrapy_charset.options import Options
@@ -34,7 +35,7 @@ def is_sound(document: Document, encoding: str, options: Options) -> bool:
     """A cheap test that nearly every undamaged page passes."""
     if is_wide(encoding) or document.body.startswith(BOM_UTF8):  # a mark after another mark
         return False
-    if document.is_ascii and is_ascii_compatible(encoding) and not is_shifted(encoding):
+    if document.is_ascii and keeps_ascii(encoding):
         return True
     if encoding == UTF8:
         return bool(document.sample) and not is_suspect(document.sample, options)

@@ -42,8 +42,7 @@ def suspect_fields(text: str, is_markup: bool) -> tuple[list[Field], float]:
     boundaries = ((units == 60) | (units == 62) | (units == 34) | (units == 10)).nonzero()[0]
     after, firsts = np.unique(boundaries.searchsorted(places), return_index=True)
     starts = boundaries[after - 1]
-    spans = quoted_spans(text, int(starts[-1])) if is_markup else ()
-    edges = [edge for span in spans for edge in span[:2]]
+    edges = quoted_edges(text, int(starts[-1])) if is_markup else []
     is_address = [
         is_markup and _is_in_path(text, start, place)
         for start, place in zip(starts.tolist(), places[firsts].tolist(), strict=True)
@@ -70,6 +69,16 @@ def quoted_spans(text: str, limit: int) -> Iterator[tuple[int, int, str]]:
         closing = re.compile(f"</(?i:{opening[1].lower()})").search(text, opening.end())
         position = closing.start() if closing else len(text) + 1
         yield opening.start(), position, opening[1]
+
+
+def quoted_edges(text: str, limit: int) -> list[int]:
+    """A place is quoted if an odd number of these lie at or before it."""
+    return [edge for span in quoted_spans(text, limit) for edge in span[:2]]
+
+
+def neighbours(text: str, start: int, end: int) -> tuple[str, str]:
+    """The character on either side of a span, or a space at the end of the text."""
+    return text[start - 1] if start else " ", text[end : end + 1] or " "
 
 
 def apply(text: str, edits: list[Edit]) -> str:

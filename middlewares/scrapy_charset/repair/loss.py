@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scrapy_charset.decoding import LOST, UTF8, WESTERN, encode_exactly, is_single_byte
 from scrapy_charset.provenance import Finding, Step
-from scrapy_charset.repair.fields import apply, quoted_spans
+from scrapy_charset.repair.fields import apply, quoted_edges
 from scrapy_charset.repair.log import RepairLog
 
 FIRST_POSITIONS = 10
@@ -36,8 +36,7 @@ def unmask_losses(text: str, is_markup: bool, log: RepairLog) -> str:
     for telltale, mask, characters, misread_as in _MASKS:
         if telltale not in text or not (found := list(mask.finditer(text))):
             continue
-        spans = quoted_spans(text, found[-1].start()) if is_markup else ()
-        edges = [edge for span in spans for edge in span[:2]]
+        edges = quoted_edges(text, found[-1].start()) if is_markup else []
         marks = characters * LOST
         if edits := [(*m.span(), marks) for m in found if bisect(edges, m.start()) % 2 == 0]:
             log.note(Step.DOUBLE_ENCODED, UTF8, misread_as, len(edits), found[0][0], marks)

@@ -1,10 +1,9 @@
 """UTF-8 that was read in another encoding and saved again."""
 
 import math
-import re
 from collections.abc import Iterator
 
-from scrapy_charset.decoding import UTF8, is_single_byte
+from scrapy_charset.decoding import BEYOND_ASCII, UTF8, is_single_byte
 from scrapy_charset.repair.fields import Edit, Field
 from scrapy_charset.repair.misreadings import MISREADINGS, Misreading
 from scrapy_charset.repair.proposals import Proposal, Suspects, worst
@@ -21,8 +20,6 @@ TOUCHING_SOUND_TEXT = 12.0
 WORN = 8.0
 # UTF-8 that was misread whole has far more of its pairs flagged than this.
 WHOLE_PAGE_SHARE = 0.1
-
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 def proposals_for_utf8(suspects: Suspects) -> Iterator[Proposal]:
@@ -46,7 +43,7 @@ def _whole_page(suspects: Suspects, fields: list[Field], misreading: Misreading)
     if not all(edit[2] for edit in trial) or not (undone := misreading.undo(text)):
         return None
     # A look-alike that a page repeats is no likelier to be mojibake for that.
-    distinct = {"".join(_BEYOND_ASCII.findall(edit[2], 0, 400)): edit for edit in trial}
+    distinct = {"".join(BEYOND_ASCII.findall(edit[2], 0, 400)): edit for edit in trial}
     edits = list(distinct.values())
     if sum(
         suspects.gains(edits)
@@ -95,7 +92,7 @@ def _candidates(
         neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
         if any(c.isalpha() and c in misreading.byte_of for c in neighbours):
             doubt += touching
-        elif _BEYOND_ASCII.search(text, field.start, start) or _BEYOND_ASCII.search(
+        elif BEYOND_ASCII.search(text, field.start, start) or BEYOND_ASCII.search(
             text, end, field.end
         ):
             doubt += BESIDE_SOUND_TEXT if end - start == 2 else BESIDE_SOUND_TEXT / 2

@@ -13,7 +13,7 @@ from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection, Step
 from scrapy_charset.reconcile.priors import Testimony
 from scrapy_charset.reconcile.verdict import MOST_CONFIDENCE, Verdict
-from scrapy_charset.repair.fields import quoted_spans
+from scrapy_charset.repair.fields import quoted_edges
 from scrapy_charset.repair.log import EXAMPLE_LENGTH, RepairLog
 from scrapy_charset.repair.strays import salvage
 from scrapy_charset.repair.survey import Survey
@@ -100,8 +100,7 @@ class _Reader:
             > MOST_QUOTED_BYTES
         ):
             return True
-        spans = quoted_spans(words.padded.decode("latin-1"), len(words.padded)) if chosen else ()
-        edges = [edge for span in spans for edge in span[:2]]
+        edges = quoted_edges(words.padded.decode("latin-1"), len(words.padded)) if chosen else []
         chosen = [index for index in chosen if bisect(edges, words.starts[index]) % 2 == 0]
         return is_proof(*("".join(words.decoded(chosen, name)) for name in (self._legacy, UTF8)))
 

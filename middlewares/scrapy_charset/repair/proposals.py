@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from scrapy_charset.evidence.likelihood import gains_of, is_proof
-from scrapy_charset.repair.fields import Edit, Field, suspect_fields
+from scrapy_charset.repair.fields import Edit, Field, neighbours, suspect_fields
 
 # A misreading is first tried on the fields that look worst.
 TRIAL_FIELDS = 24
@@ -60,7 +60,7 @@ class Suspects:
         text = self.text
         seen, meant = [], []
         for start, end, replacement in edits:
-            before, after = text[start - 1] if start else " ", text[end : end + 1] or " "
+            before, after = neighbours(text, start, end)
             seen.append(before + text[start:end] + after)
             meant.append(before + replacement + after)
         return seen, meant
