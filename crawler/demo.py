@@ -11,7 +11,7 @@ from scrapy.utils.project import get_project_settings
 from crawler.demo_site.hosts import demo_sites
 from crawler.items import Notice
 from scrapy_charset.cli.main import main as scrapy_charset
-from scrapy_charset.inert import printable
+from scrapy_charset.safe_text import printable
 
 
 def crawl(store: str) -> list[Notice]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["scrapy_charset", "scrapy_charset_aliases"]):
-    from scrapy_charset.cli.copies import with_utf8_declared
+    from scrapy_charset.sources.copies import with_utf8_declared
     from scrapy_charset_aliases import mend
     from tests.cases import FAULTS, body_of, rows
     from tests.invariants import check

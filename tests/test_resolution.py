@@ -125,7 +125,7 @@ def test_resolving_imports_no_scrapy_and_loads_the_byte_model_only_on_need():
     program = """
 import json, sys
 from scrapy_charset import resolve
-from scrapy_charset.evidence.byte_model import byte_model
+from scrapy_charset.model.byte_model import byte_model
 resolve("<p>привет</p>".encode(), "text/html; charset=utf-8")
 print(json.dumps(["scrapy" in sys.modules, byte_model.cache_info().currsize]))
 """

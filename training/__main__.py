@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scrapy_charset.evidence.hypotheses import MODEL_FOLDER, hypotheses
+from scrapy_charset.model.hypotheses import MODEL_FOLDER, hypotheses
 from training import byte_pairs, text_pairs
 from training.pages import page_text
 from training.vocabulary import UNSPACED
@@ -13,7 +13,7 @@ from training.vocabulary import UNSPACED
 WORDS = 300_000
 # Scripts with thousands of characters need more text.
 CJK_WORDS = 1_000_000
-# Languages with no legacy encoding here, which the text model must still know for text.
+# Languages with no legacy encoding here, which the pair model must still know for text.
 UNICODE_ONLY = "az bn ckb eu ga hi hsb hy ig ka kab kk km kn ky ml mn my os pa ta te tg tk tt ug"
 UNICODE_ONLY_WORDS = 30_000
 # Special ways of writing a language, which say nothing about text in general.
@@ -27,9 +27,9 @@ def main() -> None:
     }
     others = [page_text(language, UNICODE_ONLY_WORDS) for language in UNICODE_ONLY.split()]
     ordinary = [text for language, text in texts.items() if language not in VARIANTS]
-    text_model, symbol_after = text_pairs.fit(ordinary + others)
-    byte_model = byte_pairs.fit(texts, text_model["symbol_of"].astype(np.intp), symbol_after)
-    for name, arrays in (("text_pairs.npz", text_model), ("byte_pairs.npz", byte_model)):
+    pair_model, symbol_after = text_pairs.fit(ordinary + others)
+    byte_model = byte_pairs.fit(texts, pair_model["symbol_of"].astype(np.intp), symbol_after)
+    for name, arrays in (("text_pairs.npz", pair_model), ("byte_pairs.npz", byte_model)):
         path = Path(str(MODEL_FOLDER / name))
         np.savez_compressed(path, allow_pickle=False, **arrays)
         print(hashlib.sha256(path.read_bytes()).hexdigest(), path.stat().st_size, name)

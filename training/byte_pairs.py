@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_charset.decoding import LOST, decode, is_single_byte, python_codec
-from scrapy_charset.evidence.byte_model import LETTER_OF, LETTERS
-from scrapy_charset.evidence.hypotheses import hypotheses
-from scrapy_charset.evidence.text_model import code_units
+from scrapy_charset.model.byte_model import LETTER_OF, LETTERS
+from scrapy_charset.model.hypotheses import hypotheses
+from scrapy_charset.model.pair_model import code_units
 from training.characters import ASCII_FOLD
 from training.smoothing import Floats, blend, normalised, pair_counts, quantised
 

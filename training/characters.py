@@ -1,10 +1,10 @@
-"""The text model's alphabet: which characters stand for themselves, and the kinds of the rest."""
+"""The pair model's alphabet: which characters stand for themselves, and the kinds of the rest."""
 
 import unicodedata2
 
 from scrapy_charset.decoding import HIGH_BYTES, LOST, decode, is_single_byte
-from scrapy_charset.evidence.hypotheses import hypotheses
-from scrapy_charset.evidence.text_model import RARE_HAN
+from scrapy_charset.model.hypotheses import hypotheses
+from scrapy_charset.model.pair_model import RARE_HAN
 
 # Below this, each script is its own kind, so that a jumble of scripts is told from text in one.
 LAST_SEPARATE_SCRIPT = 0x1900

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
-from scrapy_charset.evidence.hypotheses import hypotheses, language_share
+from scrapy_charset.model.hypotheses import hypotheses, language_share
 from training.vocabulary import UNSPACED, vocabulary
 
 UPPERCASE_SHARE = 0.05

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.evidence.text_model import STEPS_PER_BIT
+from scrapy_charset.model.pair_model import STEPS_PER_BIT
 
 Floats = NDArray[np.float64]
 

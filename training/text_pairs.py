@@ -1,4 +1,4 @@
-"""Fit the text model: the cost of each character after another, in any language."""
+"""Fit the pair model: the cost of each character after another, in any language."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_charset.decoding import LOST
-from scrapy_charset.evidence.text_model import code_units
+from scrapy_charset.model.pair_model import code_units
 from training.characters import ASCII_FOLD, alphabet, kind_of
 from training.smoothing import Floats, blend, normalised, pair_counts, quantised
 

@@ -1,14 +1,9 @@
 """A provenance in plain sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Any
 
-from scrapy_charset.inert import printable
-
-if TYPE_CHECKING:
-    from scrapy_charset.provenance import Declaration, Provenance
+from scrapy_charset.safe_text import printable
 
 _SOURCES = {
     "override": "because that encoding was forced",
@@ -27,52 +22,59 @@ _STEPS = {
 }
 
 
-def explain(provenance: Provenance) -> str:
-    if provenance.status == "binary":
+Record = dict[str, Any]
+
+
+def explain(record: Record) -> str:
+    """`record` is what `Provenance.to_dict()` gives."""
+    if record["status"] == "binary":
         return "The body is binary, not text."
-    return printable(" ".join(_sentences(provenance)))
+    return printable(" ".join([*_on_encoding(record), *_on_damage(record)]))
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _sentences(p: Provenance) -> Iterator[str]:
-    yield f"Read as {p.encoding}, {_SOURCES[p.source]} (confidence {p.confidence:.2f})."
-    if "bom-wrong" in p.findings:
-        yield f"The byte order mark says {p.bom}, which is wrong."
-    if p.header:
-        yield _label("The header says", p.header, "header-wrong" in p.findings)
-    if p.meta:
-        yield _label("The document declares", p.meta, "meta-wrong" in p.findings)
-    if "undeclared" in p.findings:
+def _on_encoding(record: Record) -> Iterator[str]:
+    findings, source = record["findings"], _SOURCES[record["source"]]
+    yield f"Read as {record['encoding']}, {source} (confidence {record['confidence']:.2f})."
+    if "bom-wrong" in findings:
+        yield f"The byte order mark says {record['bom']}, which is wrong."
+    if record["header"]:
+        yield _label("The header says", record["header"], "header-wrong" in findings)
+    if record["meta"]:
+        yield _label("The document declares", record["meta"], "meta-wrong" in findings)
+    if "undeclared" in findings:
         yield "Nothing declares an encoding."
-    if p.detector:
-        language = f", language {p.detector.language}" if p.detector.language else ""
-        yield f"The bytes alone suggest {p.detector.encoding} ({p.detector.by}{language})."
-    if p.runners_up:
-        behind = ", ".join(f"{name} by {bits:g} bits" for name, bits in p.runners_up)
-        yield f"It leads {behind}."
-    if p.browser_garbles and p.browser_encoding:
-        yield f"Stock Scrapy reads it as {p.browser_encoding} and gets other text."
-    for repair in p.repairs:
-        step = _STEPS[repair.step].format_map(
-            repair.to_dict() | {"spans": counted(repair.spans, "span")}
-        )
-        yield f'{step}: "{repair.before}" became "{repair.after}".'
-    if p.repair_skipped:
-        yield f"Repair was skipped ({p.repair_skipped})."
-    if p.lost_characters:
+    if detector := record["detector"]:
+        language = f", language {detector['language']}" if detector["language"] else ""
+        yield f"The bytes alone suggest {detector['encoding']} ({detector['by']}{language})."
+    if record["runners_up"]:
+        behind = (f"{name} by {bits:g} bits" for name, bits in record["runners_up"].items())
+        yield f"It leads {', '.join(behind)}."
+    if record["browser_garbles"] and record["browser_encoding"]:
+        yield f"Stock Scrapy reads it as {record['browser_encoding']} and gets other text."
+
+
+def _on_damage(record: Record) -> Iterator[str]:
+    for repair in record["repairs"]:
+        spans = counted(repair["spans"], "span")
+        step = _STEPS[repair["step"]].format_map(repair | {"spans": spans})
+        yield f'{step}: "{repair["before"]}" became "{repair["after"]}".'
+    if record["repair_skipped"]:
+        yield f"Repair was skipped ({record['repair_skipped']})."
+    if record["lost_characters"]:
         yield (
-            f"Lost: {counted(p.lost_characters, 'character')}, the first at position "
-            f"{p.lost_positions[0]}. Only a new copy will help."
+            f"Lost: {counted(record['lost_characters'], 'character')}, the first at position "
+            f"{record['lost_positions'][0]}. Only a new copy will help."
         )
 
 
-def _label(opening: str, declaration: Declaration, wrong: bool) -> str:
-    said = f'{opening} "{declaration.raw}"'
-    if not declaration.encoding:
+def _label(opening: str, declaration: Record, wrong: bool) -> str:
+    said = f'{opening} "{declaration["raw"]}"'
+    if not declaration["encoding"]:
         return f"{said}, which names no encoding."
-    if declaration.rule != "standard":
-        said += f", mended to {declaration.encoding} (rule: {declaration.rule})"
+    if declaration["rule"] != "standard":
+        said += f", mended to {declaration['encoding']} (rule: {declaration['rule']})"
     return f"{said}, which is wrong." if wrong else f"{said}."

@@ -140,4 +140,4 @@ class Provenance:
 
     def explain(self) -> str:
         """A few sentences for a person."""
-        return explain(self)
+        return explain(self.to_dict())

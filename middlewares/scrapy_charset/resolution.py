@@ -5,33 +5,29 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from scrapy_charset.decoding import BOM, is_ascii_compatible
-from scrapy_charset.evidence.declarations import (
+from scrapy_charset.detect.legacy import judge_legacy
+from scrapy_charset.detect.mixed import Decoded, decode_mixed
+from scrapy_charset.detect.priors import label_weights_of
+from scrapy_charset.detect.structural import judge_ascii, judge_shifted, judge_valid_utf8
+from scrapy_charset.detect.structure import count_controls, has_binary_signature, is_mostly_text
+from scrapy_charset.detect.unmodelled import weigh_unmodelled
+from scrapy_charset.detect.utf8_runs import holds_utf8_run, starts_as_utf8
+from scrapy_charset.detect.verdict import Verdict
+from scrapy_charset.detect.wide import judge_wide
+from scrapy_charset.document import Document
+from scrapy_charset.labels.bom import split_bom
+from scrapy_charset.labels.declarations import (
     Declarations,
     gather,
     with_confirmed_prescan,
     with_metas_of_text,
 )
-from scrapy_charset.evidence.document import Document
-from scrapy_charset.evidence.header import MAX_HEADER_LENGTH, ContentType, parse_content_type
-from scrapy_charset.evidence.structure import (
-    count_controls,
-    has_binary_signature,
-    is_mostly_text,
-    split_bom,
-)
+from scrapy_charset.labels.header import MAX_HEADER_LENGTH, ContentType, parse_content_type
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Provenance, Source, Status
-from scrapy_charset.reconcile.findings import assess
-from scrapy_charset.reconcile.legacy import judge_legacy
-from scrapy_charset.reconcile.outsiders import challenge
-from scrapy_charset.reconcile.priors import testimony_of
-from scrapy_charset.reconcile.structural import judge_ascii, judge_shifted, judge_valid_utf8
-from scrapy_charset.reconcile.verdict import Verdict
-from scrapy_charset.reconcile.wide import judge_wide
+from scrapy_charset.record import assess
 from scrapy_charset.repair.damage import is_sound, repair_text, with_damage
-from scrapy_charset.repair.log import RepairLog
-from scrapy_charset.repair.mixed import Decoded, untangle
-from scrapy_charset.repair.utf8_runs import holds_utf8_run, starts_as_utf8
+from scrapy_charset.repair_log import RepairLog
 
 # Above the 50 MB that a sitemap may be. A larger body is decoded and not repaired.
 REPAIR_LIMIT = 64 * 1024 * 1024
@@ -150,25 +146,25 @@ def _judge(
         return None
     if options.encoding:
         return Decoded(Verdict(options.encoding, None))
-    testimony = testimony_of(declarations, options)
+    label_weights = label_weights_of(declarations, options)
     has_controls = count_controls(document.body) > 0
-    if verdict := judge_wide(document, has_controls, testimony, options):
+    if verdict := judge_wide(document, has_controls, label_weights, options):
         return Decoded(verdict)
     if has_controls and not is_mostly_text(document.body):
         return None
-    if verdict := judge_shifted(document, testimony, options):
+    if verdict := judge_shifted(document, label_weights, options):
         return Decoded(verdict)
     if document.is_ascii:
-        return Decoded(judge_ascii(testimony))
+        return Decoded(judge_ascii(label_weights))
     if document.is_utf8:
-        return Decoded(judge_valid_utf8(document, declarations, testimony, options))
+        return Decoded(judge_valid_utf8(document, declarations, label_weights, options))
 
     # Without repair only the verdict is wanted, and the excerpt is enough for that.
     examined = document if may_repair else Document(document.excerpt, document.url)
-    if not starts_as_utf8(document, testimony):
-        verdict = judge_legacy(document, declarations, testimony, options)
+    if not starts_as_utf8(document, label_weights):
+        verdict = judge_legacy(document, declarations, label_weights, options)
     may_be_mixed = verdict is None or holds_utf8_run(examined, verdict.encoding)
-    if may_be_mixed and (mixed := untangle(examined, declarations, testimony, options)):
+    if may_be_mixed and (mixed := decode_mixed(examined, declarations, label_weights, options)):
         return mixed if may_repair else Decoded(mixed.verdict)
-    verdict = verdict or judge_legacy(document, declarations, testimony, options)
-    return Decoded(challenge(document, verdict, testimony, options))
+    verdict = verdict or judge_legacy(document, declarations, label_weights, options)
+    return Decoded(weigh_unmodelled(document, verdict, label_weights, options))

@@ -12,8 +12,14 @@ from crawler.demo_site.server import Page
 from scrapy_charset import resolve
 from scrapy_charset.audit import recorder as recorder_module
 from scrapy_charset.audit.recorder import Recorder, pattern_of
-from scrapy_charset.audit.records import MOST_EXAMPLES, MOST_PATTERNS, Batch, StoreError, Tally
-from scrapy_charset.audit.stores import open_store
+from scrapy_charset.audit.store.location import open_store
+from scrapy_charset.audit.store.records import (
+    MOST_EXAMPLES,
+    MOST_PATTERNS,
+    Batch,
+    StoreError,
+    Tally,
+)
 from tests.audit.stores import record
 from tests.crawling import command, fetch, report, scrapy_process
 

@@ -17,8 +17,8 @@ from crawler.demo_site.hosts import page
 from crawler.demo_site.server import Page
 from crawler.demo_site.texts import NOTICES, encode
 from scrapy_charset import match_key
-from scrapy_charset.cli.sources import LARGEST_DOCUMENT
 from scrapy_charset.decoding import decode
+from scrapy_charset.sources.source import LARGEST_DOCUMENT
 from tests.crawling import command, report
 
 LYING = page("ru", "windows-1251", "iso-8859-1")

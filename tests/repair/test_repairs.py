@@ -5,7 +5,7 @@ import pytest
 from crawler.demo_site.texts import NOTICES, encode
 from scrapy_charset import resolution, resolve
 from scrapy_charset.decoding import decode
-from scrapy_charset.evidence.document import BLOCK
+from scrapy_charset.document import BLOCK
 
 UTF8 = "text/html; charset=utf-8"
 PAIRS = [

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from frostwork.encoding import autodetect_encoding
 from w3lib.encoding import html_to_unicode
 
-from scrapy_charset.evidence.document import without_ascii_stretches
-from scrapy_charset.repair.log import first_difference
+from scrapy_charset.document import without_ascii_stretches
+from scrapy_charset.repair_log import first_difference
 from scrapy_charset.resolution import Resolution
 
 SAMPLE_LENGTH = 80

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from itertools import count, islice
 
 from scrapy_charset.audit.examples import example_of
-from scrapy_charset.audit.records import (
+from scrapy_charset.audit.store.location import open_store
+from scrapy_charset.audit.store.records import (
     ASCII,
     MOST_EXAMPLES,
     MOST_PATTERNS,
@@ -19,10 +20,9 @@ from scrapy_charset.audit.records import (
     StoreUnavailable,
     Tally,
 )
-from scrapy_charset.audit.stores import open_store
-from scrapy_charset.inert import printable
 from scrapy_charset.provenance import Provenance, Source
 from scrapy_charset.resolution import Resolution
+from scrapy_charset.safe_text import printable
 
 logger = logging.getLogger(__name__)
 

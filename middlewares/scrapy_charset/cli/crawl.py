@@ -11,9 +11,9 @@ from typing import Any
 from scrapy.crawler import AsyncCrawlerProcess
 
 from scrapy_charset.audit.recorder import new_run_name
-from scrapy_charset.audit.report import build_report
-from scrapy_charset.audit.stores import open_store
-from scrapy_charset.audit.terminal import write_table
+from scrapy_charset.audit.report.building import build_report
+from scrapy_charset.audit.report.terminal import write_table
+from scrapy_charset.audit.store.location import open_store
 from scrapy_charset.cli.outcome import Exit, UsageError, complain
 from scrapy_charset.cli.site_spider import Bounds, SiteSpider, site_of
 from scrapy_charset.components.middleware import CharsetMiddleware

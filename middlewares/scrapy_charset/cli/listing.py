@@ -6,8 +6,8 @@ import sys
 import textwrap
 from collections.abc import Callable
 
-from scrapy_charset.cli.judging import Judgement
-from scrapy_charset.inert import printable, spreadsheet_cell
+from scrapy_charset.safe_text import printable, spreadsheet_cell
+from scrapy_charset.sources.judging import Judgement
 
 _ROW = "{:<9} {:<14} {:<9} {:>5}  {}"
 _CSV_COLUMNS = (

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from scrapy_charset.audit.records import StoreError
+from scrapy_charset.audit.store.records import StoreError
 from scrapy_charset.cli.outcome import Exit, UsageError, complain
 from scrapy_charset.options import OptionError
 from scrapy_charset.provenance import Finding

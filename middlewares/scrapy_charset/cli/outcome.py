@@ -3,7 +3,7 @@
 import sys
 from enum import IntEnum
 
-from scrapy_charset.inert import printable
+from scrapy_charset.safe_text import printable
 
 
 class Exit(IntEnum):

@@ -4,19 +4,21 @@ import os.path
 import sys
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Iterable
 from itertools import chain
+from pathlib import Path
 
 from scrapy_charset.audit.recorder import Recorder
-from scrapy_charset.cli.copies import checked_folder
-from scrapy_charset.cli.judging import Task, judge_all
 from scrapy_charset.cli.listing import start_listing
 from scrapy_charset.cli.outcome import Exit, UsageError, complain
 from scrapy_charset.cli.progress import Progress
-from scrapy_charset.cli.sources import Problem, is_url, sources_in
 from scrapy_charset.explanation import counted
-from scrapy_charset.inert import printable
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Status
+from scrapy_charset.safe_text import printable
+from scrapy_charset.sources.inputs import is_url, sources_in
+from scrapy_charset.sources.judging import Task, judge_all
+from scrapy_charset.sources.source import Problem
 
 # The closing line names this many lost documents; the listing has them all.
 NAMED_LOSSES = 50
@@ -27,7 +29,7 @@ def run(arguments: Namespace) -> Exit:
     paths = [name for name in arguments.inputs if name != "-" and not is_url(name)]
     if len(paths) == len(arguments.inputs) and not any(map(os.path.lexists, paths)):
         raise UsageError(f"no such file or folder: {', '.join(paths)}")
-    out = checked_folder(arguments.out, paths) if arguments.out else None
+    out = _checked_folder(arguments.out, paths) if arguments.out else None
     recorder = Recorder(arguments.audit, arguments.run) if arguments.audit else None
     sources = chain.from_iterable(map(sources_in, arguments.inputs))
     show = start_listing(arguments.format, arguments.explain)
@@ -74,3 +76,17 @@ def _closing_line(statuses: Counter[Status], losses: list[str], problems: int) -
         more = statuses[Status.LOST] - len(losses)
         line += f" Obtain again: {', '.join(losses)}" + (f" and {more:,} more" if more else "")
     return printable(line)
+
+
+def _checked_folder(name: str, inputs: Iterable[str]) -> Path:
+    folder = Path(name).resolve()
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"--out {name} is not a folder")
+    for given in inputs:
+        path = Path(given).resolve()
+        if folder.is_relative_to(path) or path.is_relative_to(folder):
+            raise UsageError(
+                f"--out {name} overlaps the input {given}; choose a folder apart from it"
+            )
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

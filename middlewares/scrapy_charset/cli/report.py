@@ -8,13 +8,13 @@ from collections import Counter
 from pathlib import Path
 from typing import TextIO
 
-from scrapy_charset.audit.formats import write_aliases, write_csv, write_json
-from scrapy_charset.audit.page import write_html
-from scrapy_charset.audit.report import Report, build_report, read_stores
-from scrapy_charset.audit.terminal import write_table
+from scrapy_charset.audit.report.building import Report, build_report, read_stores
+from scrapy_charset.audit.report.formats import write_aliases, write_csv, write_json
+from scrapy_charset.audit.report.page import write_html
+from scrapy_charset.audit.report.terminal import write_table
 from scrapy_charset.cli.outcome import Exit, UsageError
 from scrapy_charset.explanation import counted
-from scrapy_charset.inert import printable
+from scrapy_charset.safe_text import printable
 
 _WRITERS = {"json": write_json, "csv": write_csv, "html": write_html}
 

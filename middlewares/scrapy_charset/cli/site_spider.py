@@ -15,7 +15,7 @@ from twisted.python.failure import Failure
 from scrapy_charset.cli.progress import Progress
 from scrapy_charset.components.lookup import provenance_of
 from scrapy_charset.explanation import counted
-from scrapy_charset.inert import spreadsheet_cell
+from scrapy_charset.safe_text import spreadsheet_cell
 
 # Redirects are not pages, but a site of nothing else must not keep the crawl going.
 REQUESTS_PER_PAGE = 4

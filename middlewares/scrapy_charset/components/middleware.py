@@ -15,15 +15,15 @@ from scrapy.utils.asyncio import run_in_thread
 from scrapy.utils.httpobj import urlparse_cached
 
 from scrapy_charset.audit.recorder import Recorder
-from scrapy_charset.audit.records import StoreError
+from scrapy_charset.audit.store.records import StoreError
 from scrapy_charset.components.delivery import deliver, may_be_text
 from scrapy_charset.components.lookup import Record, remember
 from scrapy_charset.components.monitor import Monitor
 from scrapy_charset.components.settings import LostPolicy, SettingError, read_settings
-from scrapy_charset.inert import printable
 from scrapy_charset.options import OptionError, Options
 from scrapy_charset.provenance import Finding, Provenance, Status
 from scrapy_charset.resolution import Resolution, read_content_type, resolve
+from scrapy_charset.safe_text import printable
 from scrapy_charset.signals import charset_resolved
 
 logger = logging.getLogger(__name__)

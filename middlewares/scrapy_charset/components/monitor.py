@@ -7,8 +7,8 @@ from scrapy.statscollectors import StatsCollector
 
 from scrapy_charset.audit.domains import registrable_domain
 from scrapy_charset.explanation import counted
-from scrapy_charset.inert import printable
 from scrapy_charset.provenance import Finding, Provenance, Status
+from scrapy_charset.safe_text import printable
 
 logger = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 import re
 
 from scrapy_charset.decoding import controls_as_punctuation
+from scrapy_charset.detect.strays import plausible
 from scrapy_charset.repair.fields import Edit, Field, neighbours
-from scrapy_charset.repair.strays import plausible
 
 NEXT_LINE = "\x85"
 _CONTROLS = re.compile("[\x80-\x9f]+")

@@ -13,14 +13,14 @@ from scrapy_charset.decoding import (
     is_wide,
     keeps_ascii,
 )
-from scrapy_charset.evidence.document import Document
+from scrapy_charset.detect.label_fit import decodes_to_characters
+from scrapy_charset.detect.strays import realign
+from scrapy_charset.document import Document
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Provenance, Repair, Status, Step
-from scrapy_charset.reconcile.protection import decodes_to_characters
-from scrapy_charset.repair.log import RepairLog
 from scrapy_charset.repair.loss import has_masked_loss, measure_loss, unmask_losses
 from scrapy_charset.repair.mojibake import is_suspect, undo_mojibake
-from scrapy_charset.repair.strays import realign
+from scrapy_charset.repair_log import RepairLog
 
 _FINDINGS_OF_STEP = {
     Step.MIXED: (Finding.MIXED,),

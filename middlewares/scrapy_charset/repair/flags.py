@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_charset.decoding import LOST, WESTERN, decode, is_single_byte
-from scrapy_charset.evidence.text_model import (
+from scrapy_charset.model.pair_model import (
     RARE_HAN,
     STEPS_PER_BIT,
-    TextModel,
+    PairModel,
     code_units,
-    text_model,
+    pair_model,
 )
 from scrapy_charset.repair.misreadings import AS_WESTERN, MISREADINGS, Misreading
 
@@ -53,9 +53,9 @@ class FlagTable:
 
 @cache
 def flag_table() -> FlagTable:
-    model = text_model()
+    model = pair_model()
     roles = _cjk_roles(model)
-    # Han characters share two symbols in the text model, so each mix of roles gets its own here.
+    # Han characters share two symbols in the pair model, so each mix of roles gets its own here.
     symbol_of = np.where(roles, len(model.kinds) + roles, model.symbol_of)
     size = int(symbol_of.max()) + 1
     flags = np.zeros((size, size), np.uint16)
@@ -73,7 +73,7 @@ def flag_table() -> FlagTable:
     return FlagTable(symbol_of, flags)
 
 
-def _flag_utf8(flags: Flags, bit: int, misreading: Misreading, model: TextModel) -> None:
+def _flag_utf8(flags: Flags, bit: int, misreading: Misreading, model: PairModel) -> None:
     """A lead byte's character followed by a continuation byte's."""
     symbols = model.symbol_of[code_units("".join(misreading.byte_of))]
     values = np.array(list(misreading.byte_of.values()))
@@ -100,7 +100,7 @@ def _flag_utf8(flags: Flags, bit: int, misreading: Misreading, model: TextModel)
         flags[model.symbol_of[ord("Ã")], model.symbol_of[[ord(" "), ord(LOST)]]] |= bit
 
 
-def _cjk_roles(model: TextModel) -> NDArray[np.intp]:
+def _cjk_roles(model: PairModel) -> NDArray[np.intp]:
     """For each character, the parts of UTF-8 that its bytes in GBK or Shift_JIS could be."""
     roles = np.zeros(0x10000, np.intp)
     kinds = model.kinds
@@ -128,7 +128,7 @@ def _cjk_roles(model: TextModel) -> NDArray[np.intp]:
     return roles
 
 
-def _flag_utf8_as_cjk(flags: Flags, bit: int, shift: int, model: TextModel) -> None:
+def _flag_utf8_as_cjk(flags: Flags, bit: int, shift: int, model: PairModel) -> None:
     mixes = np.arange(len(flags) - len(model.kinds))
     opens, goes_on, whole = (
         len(model.kinds) + mixes[(mixes >> shift & role) != 0]
@@ -139,7 +139,7 @@ def _flag_utf8_as_cjk(flags: Flags, bit: int, shift: int, model: TextModel) -> N
     flags[np.ix_(whole, whole)] |= bit
 
 
-def _flag_legacy(flags: Flags, model: TextModel) -> None:
+def _flag_legacy(flags: Flags, model: PairModel) -> None:
     data = bytes([*b" ", *range(65, 91), *range(97, 123), *range(128, 256)])
 
     def costs_in(encoding: str) -> NDArray[np.intp]:

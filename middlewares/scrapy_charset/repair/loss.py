@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from scrapy_charset.decoding import LOST, UTF8, WESTERN, encode_exactly, is_single_byte
 from scrapy_charset.provenance import Finding, Step
 from scrapy_charset.repair.fields import apply, quoted_edges
-from scrapy_charset.repair.log import RepairLog
+from scrapy_charset.repair_log import RepairLog
 
 FIRST_POSITIONS = 10
 # U+FFFD's own mojibake: two of them read as GBK, and one read as windows-1252 or a sibling. Each

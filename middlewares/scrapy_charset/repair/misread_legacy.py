@@ -1,10 +1,10 @@
 """Legacy text that was read as Latin-1 and saved as UTF-8. The byte model finds its encoding."""
 
 from scrapy_charset.decoding import LOST, WESTERN, decode, is_single_byte
-from scrapy_charset.evidence.declarations import Declarations
-from scrapy_charset.evidence.document import Document
+from scrapy_charset.detect.legacy import judge_legacy
+from scrapy_charset.document import Document
+from scrapy_charset.labels.declarations import Declarations
 from scrapy_charset.options import Options
-from scrapy_charset.reconcile.legacy import judge_legacy
 from scrapy_charset.repair.fields import Edit, Field
 from scrapy_charset.repair.flags import LEGACY, PERHAPS_LEGACY
 from scrapy_charset.repair.misreadings import AS_WESTERN, SUBSTITUTE

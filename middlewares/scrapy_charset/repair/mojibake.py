@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator
 
 from scrapy_charset.decoding import WESTERN
-from scrapy_charset.evidence.document import BLOCK, without_ascii_stretches
+from scrapy_charset.document import BLOCK, without_ascii_stretches
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Step
 from scrapy_charset.repair.controls import restore_punctuation
 from scrapy_charset.repair.fields import Edit, apply, quoted_spans
 from scrapy_charset.repair.flags import CONTROL
-from scrapy_charset.repair.log import EXAMPLE_LEAD, RepairLog
 from scrapy_charset.repair.misread_legacy import may_be_legacy, proposal_for_legacy
 from scrapy_charset.repair.misread_utf8 import proposals_for_utf8
 from scrapy_charset.repair.proposals import Proposal, Suspects
 from scrapy_charset.repair.scan import Suspicion, scan
+from scrapy_charset.repair_log import EXAMPLE_LEAD, RepairLog
 
 MOST_LAYERS = 12
 

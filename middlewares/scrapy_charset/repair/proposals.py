@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from scrapy_charset.evidence.likelihood import gains_of, is_proof
+from scrapy_charset.detect.likelihood import gains_of, is_proof
 from scrapy_charset.repair.fields import Edit, Field, neighbours, suspect_fields
 
 # A misreading is first tried on the fields that look worst.

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_charset.decoding import LOST, is_single_byte
-from scrapy_charset.evidence.likelihood import is_proof
-from scrapy_charset.evidence.text_model import code_units
+from scrapy_charset.detect.likelihood import is_proof
+from scrapy_charset.model.pair_model import code_units
 from scrapy_charset.repair.flags import ANY_UTF8, CONTROL, LEGACY, Flags, flag_table
 from scrapy_charset.repair.misreadings import MISREADINGS
 

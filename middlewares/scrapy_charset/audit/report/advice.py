@@ -1,0 +1,75 @@
+"""What a site's owner should change."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from scrapy_charset.audit.store.records import ASCII, OTHER_LABELS, Pattern
+from scrapy_charset.decoding import is_standard, is_wide
+from scrapy_charset.provenance import Finding
+from scrapy_charset.safe_text import printable
+from scrapy_charset_aliases import Rule, mend
+
+_DAMAGE = {
+    Finding.MIXED: (
+        "parts of the pages are in another encoding: "
+        "convert every template, include and feed to {encoding}"
+    ),
+    Finding.DOUBLE_ENCODED: (
+        "some text was encoded twice: "
+        "check the charset of database connections and imports, and convert the stored text once"
+    ),
+    Finding.INVALID_BYTES: (
+        "some bytes are not valid {encoding}: "
+        "cut text at characters, not at bytes, and convert pasted text"
+    ),
+    Finding.REPLACEMENT_CHARACTERS: (
+        "characters were destroyed before the pages were served: restore the text from its source"
+    ),
+}
+
+
+@lru_cache(maxsize=4096)
+def advice_for(pattern: Pattern) -> str:
+    findings = pattern.findings.split()
+    remarks = [*_on_labels(pattern, findings)]
+    remarks += [
+        text.format(encoding=pattern.encoding) for f, text in _DAMAGE.items() if f in findings
+    ]
+    sentences = (f"{remark[0].upper()}{remark[1:]}." for remark in remarks)
+    return printable(" ".join(sentences)) or "Nothing to change."
+
+
+def _on_labels(pattern: Pattern, findings: list[str]) -> Iterator[str]:
+    truth = pattern.encoding
+    usable = truth != ASCII and is_standard(truth)
+    label = truth.lower() if usable else "utf-8"
+    first = "" if usable or truth == ASCII else "convert them to UTF-8 and "
+    fixes = {
+        "the header": f"{first}send `charset={label}`",
+        "the document": f"{first}declare `{'utf-8' if is_wide(truth) else label}` in it",
+    }
+    said = 0
+    places = (
+        ("the header", pattern.header, Finding.HEADER_WRONG),
+        ("the document", pattern.meta, Finding.META_WRONG),
+    )
+    for place, raw, wrong in places:
+        rule = mend(raw).rule if raw and raw != OTHER_LABELS else Rule.STANDARD
+        if wrong in findings:
+            yield f"{place} says {raw} and the pages are {truth}: {fixes[place]}"
+        elif rule is not Rule.STANDARD:
+            problem = "which browsers reject" if mend(raw).encoding else "which names no encoding"
+            yield f'{place} says "{raw}", {problem}: {fixes[place]}'
+        else:
+            continue
+        said += 1
+    if Finding.BOM_WRONG in findings:
+        yield f"the pages start with a byte order mark that does not fit {truth}: remove it"
+    if said:
+        return
+    if Finding.LABELS_CONFLICT in findings:
+        yield f"the labels disagree: make all of them say `{label}`"
+    elif Finding.LABEL_MENDED in findings or Finding.LABEL_UNKNOWN in findings:
+        yield f"a label is malformed, and browsers ignore it: write exactly `; charset={label}`"
+    elif Finding.UNDECLARED in findings:
+        yield f"nothing declares an encoding and the pages are {truth}: {fixes['the header']}"

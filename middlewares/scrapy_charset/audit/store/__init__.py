@@ -1,0 +1,1 @@
+"""Where the counts of an audit are kept."""

@@ -1,0 +1,19 @@
+"""Open the store that a location names."""
+
+from pathlib import Path
+
+from scrapy_charset.audit.store.records import Store, StoreError
+from scrapy_charset.audit.store.sqlite_store import SqliteStore
+
+
+def open_store(location: str) -> Store:
+    scheme, separator, _ = location.partition("://")
+    if not separator:
+        return SqliteStore(Path(location).expanduser())
+    if scheme not in ("redis", "rediss"):
+        raise StoreError(f"a store is a file path or a redis:// URL, not a {scheme}:// URL")
+    try:
+        from scrapy_charset.audit.store.redis_store import RedisStore
+    except ImportError:
+        raise StoreError("a Redis store needs the extra: install scrapy-charset[redis]") from None
+    return RedisStore(location)

@@ -1,0 +1,113 @@
+"""The audit store in Redis, for the workers of a distributed crawl."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import redis
+
+from scrapy_charset.audit.store.records import (
+    FORMAT_VERSION,
+    MOST_EXAMPLES,
+    MOST_PATTERNS,
+    Batch,
+    Row,
+    StoreError,
+    StoreUnavailable,
+    check_version,
+)
+
+PREFIX = "scrapy-charset:audit:"
+TIMEOUT_SECONDS = 5
+WRITER_LIFETIME_SECONDS = 7 * 24 * 3600
+
+# One script, so that a batch counts exactly once, even if its reply is lost and it is sent again.
+_WRITE = f"""
+local version, runs, responses, examples, sizes, writer = unpack(KEYS)
+if tonumber(redis.call('GET', writer) or -1) >= tonumber(ARGV[1]) then return end
+redis.call('SET', writer, ARGV[1], 'EX', {WRITER_LIFETIME_SECONDS})
+redis.call('SETNX', version, {FORMAT_VERSION})
+redis.call('HSETNX', runs, ARGV[2], ARGV[3])
+for i = 4, #ARGV, 5 do
+    local place, key = ARGV[i], ARGV[i + 1]
+    if redis.call('HEXISTS', responses, key) == 0 then
+        if tonumber(redis.call('HGET', sizes, place) or 0) < {MOST_PATTERNS} then
+            redis.call('HINCRBY', sizes, place, 1)
+        else
+            key = ARGV[i + 2]
+        end
+    end
+    redis.call('HINCRBY', responses, key, ARGV[i + 3])
+    if ARGV[i + 4] ~= '' then
+        local kept = {{}}
+        local lines = (redis.call('HGET', examples, key) or '') .. '\\n' .. ARGV[i + 4]
+        for line in string.gmatch(lines, '[^\\n]+') do
+            if #kept < {MOST_EXAMPLES} then kept[#kept + 1] = line end
+        end
+        redis.call('HSET', examples, key, table.concat(kept, '\\n'))
+    end
+end
+"""
+
+
+class RedisStore:
+    def __init__(self, url: str) -> None:
+        try:
+            parts = urlsplit(url)
+            int(parts.path.strip("/") or 0)  # redis-py takes a bad number for database 0
+            # The name reaches logs, so it has no password.
+            self.name = self.identity = (
+                f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+            )
+            self._client: Any = redis.Redis.from_url(
+                url,
+                decode_responses=True,
+                socket_timeout=TIMEOUT_SECONDS,
+                socket_connect_timeout=TIMEOUT_SECONDS,
+            )
+        except (ValueError, TypeError):
+            raise StoreError("the Redis URL is malformed; expected redis://host:port/db") from None
+
+    def check(self) -> None:
+        """Our keys have their own prefix, and their version is checked at each write."""
+
+    def write(self, batch: Batch) -> None:
+        arguments: list[str | int] = [batch.number, batch.run, batch.started]
+        for (host, pattern), tally in batch.tallies.items():
+            keys = ((), pattern, pattern.without_labels())
+            arguments += [json.dumps([batch.run, host, *key]) for key in keys]
+            arguments += (tally.responses, "\n".join(tally.examples))
+        names = ("version", "runs", "responses", "examples", "sizes", f"writer:{batch.writer}")
+        with self._checked(must_exist=False):
+            self._client.eval(_WRITE, len(names), *(PREFIX + name for name in names), *arguments)
+
+    def runs(self) -> dict[str, str]:
+        with self._checked():
+            return dict(self._client.hgetall(PREFIX + "runs"))
+
+    def rows(self) -> list[Row]:
+        with self._checked():
+            responses, examples = (
+                dict(self._client.hscan_iter(PREFIX + name, count=5000))
+                for name in ("responses", "examples")
+            )
+            rows: list[Any] = [
+                (*json.loads(key), int(count), examples.get(key, ""))
+                for key, count in responses.items()
+            ]
+            return rows
+
+    @contextmanager
+    def _checked(self, must_exist: bool = True) -> Iterator[None]:
+        try:
+            version = self._client.get(PREFIX + "version")
+            if version is None and must_exist:
+                raise StoreError(f"{self.name}: no audit store is there")
+            check_version(self.name, int(version or FORMAT_VERSION))
+            yield
+        except redis.RedisError as error:
+            raise StoreUnavailable(f"{self.name}: {error}") from error
+        except ValueError as error:
+            raise StoreError(f"{self.name} is corrupt: {error}") from error

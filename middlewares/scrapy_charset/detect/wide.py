@@ -1,0 +1,69 @@
+"""Encodings in which ASCII is not itself: UTF-16, UTF-32, and EBCDIC where a label names it."""
+
+from functools import lru_cache
+
+from scrapy_charset.decoding import LOST, UTF8, WIDE, decode, is_ascii_compatible, is_shifted
+from scrapy_charset.detect.legacy import judge_legacy
+from scrapy_charset.detect.priors import LabelWeights
+from scrapy_charset.detect.structure import CONTROLS, count_controls, is_mostly_text, unpadded_head
+from scrapy_charset.detect.verdict import Verdict, weigh
+from scrapy_charset.document import Document
+from scrapy_charset.labels.declarations import Declarations
+from scrapy_charset.model.pair_model import costs_of
+from scrapy_charset.options import Options
+from scrapy_charset.provenance import Detection
+
+# Text costs 4 to 12 bits a character under the pair model, and random 16-bit units cost over 20.
+MOST_BITS_PER_CHARACTER = 15.0
+MOST_LOST_SHARE = 1 / 16
+# A few CJK characters in UTF-16 can be all ASCII bytes; more than this cannot.
+SHORTEST_ASCII = 16
+
+_WITHOUT_CONTROLS = dict.fromkeys(CONTROLS)
+
+
+def judge_wide(
+    document: Document, has_controls: bool, label_weights: LabelWeights, options: Options
+) -> Verdict | None:
+    """Such an encoding, if its reading is text, and better text than the bytes read singly."""
+    named = _named_unlike_ascii(label_weights)
+    if not has_controls and not named:
+        return None
+    head = unpadded_head(document.body)
+    controls = count_controls(head)
+    if not controls and not (named and (0 < len(head) <= SHORTEST_ASCII or not head.isascii())):
+        return None
+    readings = {name: decode(head, name) for name in (*named, *WIDE) if options.permits(name)}
+    costs = {
+        name: cost - named.get(name, 0)
+        for (name, text), cost in zip(
+            readings.items(), _costs(list(readings.values())), strict=True
+        )
+        if (name in named or cost < MOST_BITS_PER_CHARACTER * len(text))
+        and text.count(LOST) <= 1 + MOST_LOST_SHARE * len(text)
+    }
+    if not costs:
+        return None
+    if is_mostly_text(head):
+        narrow = (
+            UTF8
+            if document.is_utf8
+            else judge_legacy(document, Declarations(), (), options).encoding
+        )
+        if _costs([decode(head, narrow)])[0] < min(costs.values()):
+            return None
+    return weigh(costs, Detection(min(costs, key=costs.__getitem__), "structure"))
+
+
+def _costs(texts: list[str]) -> list[float]:
+    """The pair model takes a control for a space, but here controls tell readings apart."""
+    controls = (len(text) - len(text.translate(_WITHOUT_CONTROLS)) for text in texts)
+    costs = costs_of([f" {text}" for text in texts])
+    return [cost + MOST_BITS_PER_CHARACTER * n for cost, n in zip(costs, controls, strict=True)]
+
+
+@lru_cache(maxsize=256)
+def _named_unlike_ascii(label_weights: LabelWeights) -> dict[str, float]:
+    return {
+        n: bits for n, bits in label_weights if not is_ascii_compatible(n) and not is_shifted(n)
+    }

@@ -1,1 +1,0 @@
-"""What a document says about its encoding, and what its bytes show."""

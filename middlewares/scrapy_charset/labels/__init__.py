@@ -1,0 +1,1 @@
+"""What the header, the byte order mark and the document say about the encoding."""

@@ -1,0 +1,1 @@
+"""What is usual in bytes and in text, learned by `make model`."""

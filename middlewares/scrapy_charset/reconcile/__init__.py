@@ -1,1 +1,0 @@
-"""Weigh the labels against the bytes, and reach a verdict."""

@@ -1,0 +1,111 @@
+"""Hold each label up to the verdict."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from scrapy_charset.decoding import UTF8, decoder_of, is_standard, is_wide
+from scrapy_charset.detect.verdict import Verdict
+from scrapy_charset.document import Document
+from scrapy_charset.labels.declarations import Declarations
+from scrapy_charset.options import NEVER_OBEYED, Options
+from scrapy_charset.provenance import Finding, Provenance, Source, Status
+
+
+class _Facts(NamedTuple):
+    """All that the findings need to know of a body."""
+
+    confirmed: frozenset[str]  # the claimed encodings that give the verdict's text
+    is_utf8: bool
+    is_json: bool
+
+
+def assess(
+    document: Document,
+    declarations: Declarations,
+    verdict: Verdict,
+    media_type: str,
+    options: Options,
+) -> Provenance:
+    """The record of a document, as if it had no damage."""
+    encoding = verdict.encoding
+    confirmed = [claim for claim in declarations.claims if document.reads_alike(claim, encoding)]
+    facts = _Facts(frozenset(confirmed), document.is_utf8, media_type.endswith("json"))
+    return _provenance(declarations, verdict, facts, options)
+
+
+# Most pages of a crawl differ in nothing that is recorded, so they share one immutable record.
+@lru_cache(maxsize=512)
+def _provenance(
+    declarations: Declarations, verdict: Verdict, facts: _Facts, options: Options
+) -> Provenance:
+    encoding, source = _credit(declarations, verdict, facts, options)
+    return Provenance(
+        encoding=encoding,
+        source=source,
+        status=Status.CLEAN,
+        confidence=verdict.confidence,
+        header=declarations.header,
+        meta=declarations.meta,
+        bom=declarations.bom,
+        detector=verdict.detection,
+        runners_up=verdict.runners_up,
+        browser_encoding=declarations.browser_encoding,
+        browser_garbles=_browser_misreads(declarations.browser_encoding, verdict, facts),
+        findings=_findings(declarations, encoding, facts),
+    )
+
+
+def _credit(
+    declarations: Declarations, verdict: Verdict, facts: _Facts, options: Options
+) -> tuple[str, Source]:
+    """A declared encoding that gives the same text as the verdict is the answer."""
+    if options.encoding:
+        return options.encoding, Source.OVERRIDE
+    if declarations.bom and declarations.bom in facts.confirmed:
+        return declarations.bom, Source.BOM
+    for source, labels in (
+        (Source.HEADER, declarations.headers),
+        (Source.META, declarations.metas),
+    ):
+        for encoding in (encoding for label in labels for encoding in label.encodings):
+            if encoding in facts.confirmed and options.permits(encoding):
+                return encoding, source
+    return verdict.encoding, Source.DETECTOR if verdict.detection else Source.DEFAULT
+
+
+def _findings(declarations: Declarations, encoding: str, facts: _Facts) -> tuple[Finding, ...]:
+    def is_wrong(claim: str | None) -> bool:
+        # "UTF-16" leaves the byte order to the mark.
+        if claim and declarations.bom == encoding and _family(claim) == _family(encoding):
+            return False
+        return claim is not None and claim not in facts.confirmed
+
+    header, meta = declarations.header, declarations.meta
+    labels = declarations.headers + declarations.metas
+    named = {_family(name) for label in labels for name in label.encodings}
+    # JSON is UTF-8 by definition, and needs no label.
+    needs_label = not (facts.is_json and encoding == UTF8)
+    holds = {
+        Finding.HEADER_WRONG: is_wrong(header.encoding if header else None),
+        Finding.META_WRONG: is_wrong(meta.encoding if meta else None),
+        Finding.BOM_WRONG: is_wrong(declarations.bom),
+        Finding.LABELS_CONFLICT: len(named) > 1,
+        Finding.LABEL_MENDED: any(d.encodings and d.rule != "standard" for d in labels),
+        Finding.LABEL_UNKNOWN: any(not label.encodings for label in labels),
+        Finding.UNDECLARED: needs_label and not declarations.bom and named <= {NEVER_OBEYED},
+    }
+    return tuple(filter(holds.get, holds))
+
+
+def _browser_misreads(obeyed: str | None, verdict: Verdict, facts: _Facts) -> bool | None:
+    """Whether stock Scrapy decodes other text; None where it would have run its detector."""
+    encoding = verdict.encoding
+    if obeyed:
+        return obeyed not in facts.confirmed
+    if facts.is_utf8:
+        return UTF8 not in facts.confirmed
+    return None if is_standard(encoding) and encoding != UTF8 and not is_wide(encoding) else True
+
+
+def _family(encoding: str) -> str:
+    return "wide" if is_wide(encoding) else decoder_of(encoding)

@@ -1,0 +1,1 @@
+"""Documents from files, archives and URLs, and copies of them."""
