@@ -1,38 +1,65 @@
-"""Write the model's two files into the package."""
+"""Write the model's files into the package. Each part needs those before it."""
 
 import hashlib
+import json
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scrapy_charset.model.hypotheses import MODEL_FOLDER, hypotheses
-from training import byte_pairs, text_pairs
+from training import byte_pairs, scan, text, text_pairs, weights
 from training.pages import page_text
 from training.vocabulary import UNSPACED
 
-WORDS = 300_000
+# Words of made-up page for each language: for the pairs, and for the shapes and the scan.
+WORDS, INFORMAL_WORDS = 300_000, 100_000
 # Scripts with thousands of characters need more text.
-CJK_WORDS = 1_000_000
-# Languages with no legacy encoding here, which the pair model must still know for text.
+CJK_WORDS, INFORMAL_CJK_WORDS = 1_000_000, 400_000
+# Languages with no legacy encoding here, which the models must still know for text.
 UNICODE_ONLY = "az bn ckb eu ga hi hsb hy ig ka kab kk km kn ky ml mn my os pa ta te tg tk tt ug"
 UNICODE_ONLY_WORDS = 30_000
 # Special ways of writing a language, which say nothing about text in general.
 VARIANTS = ("he-visual", "ja-kana")
 
+FOLDER = Path(str(MODEL_FOLDER))
+
 
 def main() -> None:
+    texts, ordinary = pages(WORDS, CJK_WORDS, informal=False)
+    pair_model, symbol_after = text_pairs.fit(ordinary.values())
+    _save("text_pairs.npz", pair_model)
+    _save(
+        "byte_pairs.npz",
+        byte_pairs.fit(texts, pair_model["symbol_of"].astype(np.intp), symbol_after),
+    )
+    _, informal = pages(INFORMAL_WORDS, INFORMAL_CJK_WORDS, informal=True)
+    _save("text.npz", text.fit(informal.values()))
+    _save("scan.npz", scan.fit(informal))
+    alphabets = json.dumps(text.alphabets(), ensure_ascii=False, indent=0)
+    (FOLDER / "alphabets.json").write_text(f"{alphabets}\n", "utf-8")
+    weights.fit()
+    for path in sorted(FOLDER.iterdir()):
+        print(hashlib.sha256(path.read_bytes()).hexdigest(), path.stat().st_size, path.name)
+
+
+def pages(words: int, cjk_words: int, informal: bool) -> tuple[dict[str, str], dict[str, str]]:
+    """The text of each hypothesis's language, and that of each ordinary language."""
     texts = {
-        language: page_text(language, CJK_WORDS if language in (*UNSPACED, "ko") else WORDS)
+        language: page_text(
+            language, cjk_words if language in (*UNSPACED, "ko") else words, informal
+        )
         for language in sorted({hypothesis.language for hypothesis in hypotheses()})
     }
-    others = [page_text(language, UNICODE_ONLY_WORDS) for language in UNICODE_ONLY.split()]
-    ordinary = [text for language, text in texts.items() if language not in VARIANTS]
-    pair_model, symbol_after = text_pairs.fit(ordinary + others)
-    byte_model = byte_pairs.fit(texts, pair_model["symbol_of"].astype(np.intp), symbol_after)
-    for name, arrays in (("text_pairs.npz", pair_model), ("byte_pairs.npz", byte_model)):
-        path = Path(str(MODEL_FOLDER / name))
-        np.savez_compressed(path, allow_pickle=False, **arrays)
-        print(hashlib.sha256(path.read_bytes()).hexdigest(), path.stat().st_size, name)
+    ordinary = {language: page for language, page in texts.items() if language not in VARIANTS}
+    return texts, ordinary | {
+        n: page_text(n, UNICODE_ONLY_WORDS, informal) for n in UNICODE_ONLY.split()
+    }
+
+
+def _save(name: str, arrays: Mapping[str, NDArray[np.generic]]) -> None:
+    np.savez_compressed(FOLDER / name, allow_pickle=False, **arrays)
 
 
 if __name__ == "__main__":

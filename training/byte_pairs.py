@@ -5,7 +5,6 @@ each byte after that, up to and including the ASCII byte that ends it. How often
 out, because markup decides that more than language does.
 """
 
-import unicodedata
 from collections.abc import Mapping
 from functools import cache
 
@@ -17,6 +16,7 @@ from scrapy_charset.model.byte_model import LETTER_OF, LETTERS
 from scrapy_charset.model.hypotheses import hypotheses
 from scrapy_charset.model.pair_model import code_units
 from training.characters import ASCII_FOLD
+from training.pages import as_written
 from training.smoothing import Floats, blend, normalised, pair_counts, quantised
 
 # The least weight of what any language would do, beside what this one was seen to do.
@@ -32,8 +32,6 @@ ENGLISH_LETTERS_SHARE = 0.2
 _KEPT = [byte for byte in range(256) if byte not in ASCII_FOLD]
 _CLASS_OF = np.array([_KEPT.index(ASCII_FOLD.get(byte, byte)) for byte in range(256)])
 _ASCII = len(_KEPT) - 128
-_SUBSTITUTES = str.maketrans("șțȘȚی", "şţŞŢي")
-_VIETNAMESE_TONES = "\u0300\u0301\u0303\u0309\u0323"
 
 
 def fit(
@@ -46,7 +44,7 @@ def fit(
     @cache
     def in_characters(language: str) -> Floats:
         counts = pair_counts(
-            symbol_of[code_units(_as_written(texts[language], language))], len(symbol_after)
+            symbol_of[code_units(as_written(texts[language], language))], len(symbol_after)
         )
         return _costs(counts, symbol_after, ascii_symbols, before_run)
 
@@ -76,22 +74,6 @@ def fit(
         "pair_costs": quantised(np.stack(columns, axis=1)),
         "letter_costs": quantised(np.stack(letter_columns, axis=1)),
     }
-
-
-def _as_written(text: str, language: str) -> str:
-    """The text with the letters that writers made do with in legacy encodings."""
-    if language == "vi":
-        return text.translate({ord(character): _toned(character) for character in set(text)})
-    return text + text.translate(_SUBSTITUTES) if language in ("ro", "fa", "ur") else text
-
-
-def _toned(character: str) -> str:
-    """A Vietnamese letter as windows-1258 writes it: whole, or with its tone as a separate mark."""
-    if character.encode("cp1258", "ignore"):
-        return character
-    parts = unicodedata.normalize("NFD", character)
-    tones = "".join(part for part in parts if part in _VIETNAMESE_TONES)
-    return unicodedata.normalize("NFC", parts.replace(tones, "")) + tones
 
 
 def _byte_counts(text: str, encoding: str) -> Floats:

@@ -33,6 +33,8 @@ _MARKS = {
     "HEBREW": "\u05b0\u05b4\u05b5\u05b6\u05b7\u05b8\u05b9\u05bc",
     "ARABIC": "\u064e\u064f\u0650\u0651\u0652\u064b",
 }
+_SUBSTITUTES = str.maketrans("șțȘȚی", "şţŞŢي")
+_VIETNAMESE_TONES = "\u0300\u0301\u0303\u0309\u0323"
 _OWN_ZEROS = {"th": "๐", "ar": "٠", "fa": "۰"}
 _AS_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
 _FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
@@ -41,8 +43,11 @@ _HALF_WIDTH = {
 }
 
 
-def page_text(language: str, length: int) -> str:
-    """About `length` words of the language, the same on every run."""
+def page_text(language: str, length: int, informal: bool = False) -> str:
+    """About `length` words of the language, the same on every run.
+
+    `informal` adds the typography of chat and formulas, which only the text model is shown.
+    """
     if language == "he-visual":
         return page_text("he", length)[::-1].translate(str.maketrans("<>()", "><)("))
     if language == "ja-kana":
@@ -61,7 +66,7 @@ def page_text(language: str, length: int) -> str:
         word = next(words)
         return _upper(word[0], language) + word[1:] if slot[0] == "W" else word
 
-    patterns = _patterns(language)
+    patterns = _patterns(language) | (_TYPOGRAPHY["informal"] if informal else {})
     pieces = []
     for pattern in rng.choices(list(patterns), list(patterns.values()), k=length):
         if pattern in _TYPOGRAPHY["symbols"] and rng.random() < ANYWHERE_SHARE:
@@ -74,14 +79,30 @@ def page_text(language: str, length: int) -> str:
     return "".join(pieces).replace("~", "\N{NO-BREAK SPACE}")
 
 
+def as_written(text: str, language: str) -> str:
+    """The text with the letters that writers made do with in legacy encodings."""
+    if language == "vi":
+        return text.translate({ord(character): _toned(character) for character in set(text)})
+    return text + text.translate(_SUBSTITUTES) if language in ("ro", "fa", "ur") else text
+
+
+def _toned(character: str) -> str:
+    """A Vietnamese letter as windows-1258 writes it: whole, or with its tone as a separate mark."""
+    if character.encode("cp1258", "ignore"):
+        return character
+    parts = unicodedata.normalize("NFD", character)
+    tones = "".join(part for part in parts if part in _VIETNAMESE_TONES)
+    return unicodedata.normalize("NFC", parts.replace(tones, "")) + tones
+
+
+def in_half_width(word: str) -> str:
+    return unicodedata.normalize("NFD", word.translate(_AS_KATAKANA)).translate(_HALF_WIDTH)
+
+
 def _half_width_names(length: int) -> str:
     """Japanese bank and payroll files spell everything in half-width katakana."""
     rng = random.Random("ja-kana")
-    spelled = {
-        unicodedata.normalize("NFD", word.translate(_AS_KATAKANA)).translate(_HALF_WIDTH): share
-        ** 0.5
-        for word, share in vocabulary("ja").items()
-    }
+    spelled = {in_half_width(word): share**0.5 for word, share in vocabulary("ja").items()}
     words = _draw(
         {w: share for w, share in spelled.items() if len(w) > 1 and min(w) >= "\uff66"}, rng
     )

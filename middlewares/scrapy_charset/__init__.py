@@ -7,6 +7,7 @@ from scrapy_charset import signals
 from scrapy_charset.keys import key_changes, match_key
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Provenance, Source, Status
+from scrapy_charset.repair.text import RepairedText, repair_text
 from scrapy_charset.resolution import Resolution, resolve
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ __all__ = [
     "MatchKeyPipeline",
     "Options",
     "Provenance",
+    "RepairedText",
     "Resolution",
     "Source",
     "Status",
@@ -30,6 +32,7 @@ __all__ = [
     "match_key",
     "original_body",
     "provenance_of",
+    "repair_text",
     "resolve",
     "signals",
 ]

@@ -18,6 +18,7 @@ HIGH_BYTES = bytes(range(0x80, 0x100))
 _PRINTABLE = bytes(range(0x20, 0x7F))
 BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 NOT_A_CHARACTER = re.compile(f"[\x80-\x9f{LOST}]")
+SURROGATE = re.compile("[\ud800-\udfff]")
 _C1_CONTROLS = re.compile("[\x80-\x9f]+")
 # Pairs of names that browsers decode alike.
 _TWINS = {"gb18030": "GBK", "ISO-8859-8-I": "ISO-8859-8"}
@@ -70,6 +71,13 @@ def is_single_byte(encoding: str) -> bool:
 def controls_as_punctuation(text: str) -> str:
     """C1 controls as the windows-1252 characters that they nearly always were."""
     return _C1_CONTROLS.sub(lambda found: decode(found[0].encode("latin-1"), WESTERN), text)
+
+
+def with_surrogates_joined(text: str) -> str:
+    """A pair of surrogates as its character, and a lone one as U+FFFD."""
+    if not SURROGATE.search(text):
+        return text
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 def is_wide(encoding: str) -> bool:

@@ -153,7 +153,23 @@ def without_ascii_stretches(data: bytes) -> bytes:
     groups = np.frombuffer(data, "<i8", whole)
     kept = (groups & _HIGH_BITS).astype(bool)
     kept[1:] |= groups[:-1] < 0  # ends in a high byte, which must keep its true neighbour
+    kept[:-1] |= np.frombuffer(data, np.int8, whole * 8)[8::8] < 0  # or starts with one
     return groups.compress(kept).tobytes() + data[whole * 8 :]
+
+
+def around_marks(data: bytes, marks: bytes, reach: int) -> bytes:
+    """Only the eight-byte groups with one of `marks`, the one before, and `reach` after each."""
+    values = np.frombuffer(data, np.uint8, len(data) // 8 * 8)
+    is_mark = values == marks[0]
+    for mark in marks[1:]:
+        is_mark |= values == mark
+    found = is_mark.view(np.int64) != 0
+    kept = found.copy()
+    kept[:-1] |= found[1:]
+    for distance in range(1, reach + 1):
+        kept[distance:] |= found[:-distance]
+    kept[-1:] = True
+    return values.view(np.int64).compress(kept).tobytes() + data[len(values) :]
 
 
 def blocks(body: bytes) -> Iterator[bytes]:
@@ -173,15 +189,15 @@ def _excerpt(body: bytes) -> bytes:
     for start in range(0, len(body), stride):
         piece = body[start : start + stride]
         if not piece.isascii() and (high := _HIGH_BYTE.search(piece)):
-            windows.append(_window(body, start + high.start(), WINDOW))
+            windows.append(between_characters(body, start + high.start(), WINDOW))
     seen = b"".join(windows).translate(None, ASCII_BYTES)
     for byte in HIGH_BYTES:
         if byte not in seen and (position := body.find(byte)) >= 0:
-            windows.append(_window(body, position, 64))
+            windows.append(between_characters(body, position, 64))
     return b"\n".join(windows)
 
 
-def _window(body: bytes, position: int, length: int) -> bytes:
+def between_characters(body: bytes, position: int, length: int) -> bytes:
     reach = max(0, position - 256)
     before = _DELIMITER.search(body, reach, position)
     after = _DELIMITER.search(body, position + length, position + length + 256)

@@ -19,6 +19,7 @@ _STEPS = {
     "realigned": "Found the start of the next {encoding} character after a bad byte, in {spans}",
     "double-encoded": "Restored {spans} of {encoding} that had been misread as {misread_as}",
     "c1-controls": "Restored {spans} where {encoding} punctuation had become control codes",
+    "surrogates": "Joined {spans} of {misread_as} surrogates that were encoded one by one",
 }
 
 
@@ -64,6 +65,10 @@ def _on_damage(record: Record) -> Iterator[str]:
         yield f'{step}: "{repair["before"]}" became "{repair["after"]}".'
     if record["repair_skipped"]:
         yield f"Repair was skipped ({record['repair_skipped']})."
+    if record["inferred_characters"]:
+        yield f"Worked out from the context: {counted(record['inferred_characters'], 'character')}."
+    if "unreadable" in record["findings"]:
+        yield "Some text is still garbled or destroyed, and is left as it came."
     if record["lost_characters"]:
         yield (
             f"Lost: {counted(record['lost_characters'], 'character')}, the first at position "

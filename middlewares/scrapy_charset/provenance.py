@@ -35,6 +35,7 @@ class Finding(StrEnum):
     DOUBLE_ENCODED = "double-encoded"
     INVALID_BYTES = "invalid-bytes"
     REPLACEMENT_CHARACTERS = "replacement-characters"
+    UNREADABLE = "unreadable"
 
 
 class Step(StrEnum):
@@ -43,6 +44,7 @@ class Step(StrEnum):
     REALIGNED = "realigned"
     DOUBLE_ENCODED = "double-encoded"
     C1_CONTROLS = "c1-controls"
+    SURROGATES = "surrogates"
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +118,7 @@ class Provenance:
     repair_skipped: str | None = None
     lost_characters: int = 0
     lost_positions: tuple[int, ...] = ()
+    inferred_characters: int = 0
 
     def to_dict(self) -> dict[str, Any]:
         """The record in plain JSON types."""
@@ -136,6 +139,7 @@ class Provenance:
             "repair_skipped": self.repair_skipped,
             "lost_characters": self.lost_characters,
             "lost_positions": list(self.lost_positions),
+            "inferred_characters": self.inferred_characters,
         }
 
     def explain(self) -> str:

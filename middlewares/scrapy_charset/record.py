@@ -1,14 +1,31 @@
-"""Hold each label up to the verdict."""
+"""Write the record: hold each label up to the verdict, and add what repair found."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from scrapy_charset.decoding import UTF8, decoder_of, is_standard, is_wide
+from scrapy_charset.decoding import (
+    LOST,
+    UTF8,
+    decoder_of,
+    encode_exactly,
+    is_single_byte,
+    is_standard,
+    is_wide,
+)
 from scrapy_charset.detect.verdict import Verdict
 from scrapy_charset.document import Document
 from scrapy_charset.labels.declarations import Declarations
 from scrapy_charset.options import NEVER_OBEYED, Options
-from scrapy_charset.provenance import Finding, Provenance, Source, Status
+from scrapy_charset.provenance import Finding, Provenance, Repair, Source, Status, Step
+from scrapy_charset.repair.text import RepairedText
+
+_FINDINGS_OF_DECODING = {
+    Step.MIXED: (Finding.MIXED,),
+    Step.STRAY_BYTES: (Finding.MIXED, Finding.INVALID_BYTES),
+    Step.REALIGNED: (Finding.INVALID_BYTES,),
+    Step.SURROGATES: (Finding.INVALID_BYTES,),
+}
 
 
 class _Facts(NamedTuple):
@@ -109,3 +126,42 @@ def _browser_misreads(obeyed: str | None, verdict: Verdict, facts: _Facts) -> bo
 
 def _family(encoding: str) -> str:
     return "wide" if is_wide(encoding) else decoder_of(encoding)
+
+
+def with_damage(
+    provenance: Provenance,
+    body: bytes,
+    decoded: str,
+    decoding_steps: tuple[Repair, ...],
+    repaired: RepairedText,
+) -> Provenance:
+    """`decoded` is the text before it was `repaired`."""
+    undecodable = _count_undecodable(body, decoded, str(provenance.encoding))
+    if not (undecodable or decoding_steps or repaired.findings):
+        return provenance
+    findings = [finding for step in decoding_steps for finding in _FINDINGS_OF_DECODING[step.step]]
+    findings += [Finding.INVALID_BYTES] * (undecodable > 0)
+    findings += [
+        finding
+        for finding in repaired.findings
+        if finding is not Finding.REPLACEMENT_CHARACTERS or repaired.lost_characters > undecodable
+    ]
+    repairs = decoding_steps + repaired.repairs
+    return replace(
+        provenance,
+        status=Status.REPAIRED if repairs and repaired.status is Status.CLEAN else repaired.status,
+        browser_garbles=bool(repairs) or provenance.browser_garbles,
+        findings=tuple(dict.fromkeys((*provenance.findings, *findings))),
+        repairs=repairs,
+        lost_characters=repaired.lost_characters,
+        lost_positions=repaired.lost_positions,
+        inferred_characters=repaired.inferred_characters,
+    )
+
+
+def _count_undecodable(body: bytes, decoded: str, encoding: str) -> int:
+    """The U+FFFD that decoding made, as against those that the source already held."""
+    if LOST not in decoded:
+        return 0
+    marks = {LOST.encode(), None if is_single_byte(encoding) else encode_exactly(LOST, encoding)}
+    return max(0, decoded.count(LOST) - sum(body.count(mark) for mark in marks if mark))

@@ -1,35 +1,24 @@
-"""resolve(): gather the evidence, reconcile it, decode, repair, and record."""
+"""resolve(): read the labels, detect, decode, repair, record."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
 from scrapy_charset.decoding import BOM, is_ascii_compatible
-from scrapy_charset.detect.legacy import judge_legacy
-from scrapy_charset.detect.mixed import Decoded, decode_mixed
-from scrapy_charset.detect.priors import label_weights_of
-from scrapy_charset.detect.structural import judge_ascii, judge_shifted, judge_valid_utf8
-from scrapy_charset.detect.structure import count_controls, has_binary_signature, is_mostly_text
-from scrapy_charset.detect.unmodelled import weigh_unmodelled
-from scrapy_charset.detect.utf8_runs import holds_utf8_run, starts_as_utf8
-from scrapy_charset.detect.verdict import Verdict
-from scrapy_charset.detect.wide import judge_wide
+from scrapy_charset.detect.choice import detect
 from scrapy_charset.document import Document
+from scrapy_charset.formats.markup import language_of
+from scrapy_charset.formats.prose import format_of
 from scrapy_charset.labels.bom import split_bom
-from scrapy_charset.labels.declarations import (
-    Declarations,
-    gather,
-    with_confirmed_prescan,
-    with_metas_of_text,
-)
+from scrapy_charset.labels.declarations import gather, with_confirmed_prescan, with_metas_of_text
 from scrapy_charset.labels.header import MAX_HEADER_LENGTH, ContentType, parse_content_type
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Provenance, Source, Status
-from scrapy_charset.record import assess
-from scrapy_charset.repair.damage import is_sound, repair_text, with_damage
-from scrapy_charset.repair_log import RepairLog
+from scrapy_charset.record import assess, with_damage
+from scrapy_charset.repair.screening import may_be_damaged
+from scrapy_charset.repair.text import repair_prose
 
-# Above the 50 MB that a sitemap may be. A larger body is decoded and not repaired.
+# Above the 50 MB that a sitemap may be. A larger body is decoded and judged, but not repaired.
 REPAIR_LIMIT = 64 * 1024 * 1024
 
 _DEFAULTS = Options()
@@ -92,7 +81,7 @@ def resolve(
     document = Document(body, url)
     skipped = _why_no_repair(body, options)
 
-    outcome = _judge(document, declarations, options, may_repair=not skipped)
+    outcome = detect(document, declarations, options, by_block=not skipped)
     if outcome is None:
         return Resolution(
             "", Provenance(None, Source.DEFAULT, Status.BINARY, 1.0, declarations.header)
@@ -104,17 +93,23 @@ def resolve(
     elif not (declarations.metas or declarations.headers):
         declarations = with_confirmed_prescan(declarations, document, encoding)
     provenance = assess(document, declarations, outcome.verdict, header.media_type, options)
-    if not (skipped or outcome.log) and is_sound(document, encoding, options):
-        return Resolution(partial(document.text, encoding), provenance)
-
-    text = (outcome.text or document.text(encoding)).lstrip(BOM)
     if skipped:
-        return Resolution(
-            text, with_damage(replace(provenance, repair_skipped=skipped), text, text, body)
-        )
-    log = outcome.log or RepairLog()
-    repaired = repair_text(document, text, encoding, header.media_type, options, log)
-    return Resolution(repaired, with_damage(provenance, repaired, text, body, log.repairs))
+        provenance = replace(provenance, repair_skipped=skipped)
+    if not (outcome.log or may_be_damaged(document, encoding)):
+        return Resolution(partial(_text, document, encoding), provenance)
+
+    decoded = outcome.text.lstrip(BOM) if outcome.text else _text(document, encoding)
+    form = format_of(decoded, header.media_type, url)
+    repaired = repair_prose(decoded, form, language_of(decoded), may_change=not skipped)
+    decoding_steps = outcome.log.repairs if outcome.log else ()
+    return Resolution(
+        repaired.text, with_damage(provenance, body, decoded, decoding_steps, repaired)
+    )
+
+
+def _text(document: Document, encoding: str) -> str:
+    text = document.text(encoding)
+    return text.lstrip(BOM) if text.startswith(BOM) else text
 
 
 def read_content_type(content_type: HeaderValue | Sequence[HeaderValue] | None) -> ContentType:
@@ -136,35 +131,3 @@ def _why_no_repair(body: bytes, options: Options) -> str | None:
     if not options.repair:
         return "disabled"
     return "too-large" if len(body) > REPAIR_LIMIT else None
-
-
-def _judge(
-    document: Document, declarations: Declarations, options: Options, may_repair: bool
-) -> Decoded | None:
-    """Structure first, then statistics. None for a binary body."""
-    if has_binary_signature(document.body):
-        return None
-    if options.encoding:
-        return Decoded(Verdict(options.encoding, None))
-    label_weights = label_weights_of(declarations, options)
-    has_controls = count_controls(document.body) > 0
-    if verdict := judge_wide(document, has_controls, label_weights, options):
-        return Decoded(verdict)
-    if has_controls and not is_mostly_text(document.body):
-        return None
-    if verdict := judge_shifted(document, label_weights, options):
-        return Decoded(verdict)
-    if document.is_ascii:
-        return Decoded(judge_ascii(label_weights))
-    if document.is_utf8:
-        return Decoded(judge_valid_utf8(document, declarations, label_weights, options))
-
-    # Without repair only the verdict is wanted, and the excerpt is enough for that.
-    examined = document if may_repair else Document(document.excerpt, document.url)
-    if not starts_as_utf8(document, label_weights):
-        verdict = judge_legacy(document, declarations, label_weights, options)
-    may_be_mixed = verdict is None or holds_utf8_run(examined, verdict.encoding)
-    if may_be_mixed and (mixed := decode_mixed(examined, declarations, label_weights, options)):
-        return mixed if may_repair else Decoded(mixed.verdict)
-    verdict = verdict or judge_legacy(document, declarations, label_weights, options)
-    return Decoded(weigh_unmodelled(document, verdict, label_weights, options))

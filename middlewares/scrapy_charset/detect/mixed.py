@@ -14,10 +14,10 @@ from scrapy_charset.detect.utf8_runs import SWITCH, SWITCH_IN_CJK
 from scrapy_charset.detect.verdict import MOST_CONFIDENCE, Verdict
 from scrapy_charset.detect.words import ESCAPED_BYTES, MOST_STRAYS, Words
 from scrapy_charset.document import Document, blocks
+from scrapy_charset.formats.markup import verbatim_spans
 from scrapy_charset.labels.declarations import Declarations
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection, Step
-from scrapy_charset.repair.fields import quoted_edges
 from scrapy_charset.repair_log import EXAMPLE_LENGTH, RepairLog
 
 # The pair model takes U+FFFD for a freak, but a cut character in a UTF-8 page is common enough.
@@ -84,7 +84,7 @@ class _Reader:
         if self._needs_proof and not self.found_utf8 and not self._is_proven(words, in_utf8):
             return decode(words.block, self._legacy)
         self.found_utf8 |= any(in_utf8)
-        if self._main == UTF8:
+        if self._main == UTF8 and not self._survey.is_lower_cased:
             for first, end in _stretches(in_utf8):
                 if not in_utf8[first] and self._are_strays(words, first, end):
                     in_utf8[first:end] = [True] * (end - first)
@@ -100,8 +100,9 @@ class _Reader:
             > MOST_QUOTED_BYTES
         ):
             return True
-        edges = quoted_edges(words.padded.decode("latin-1"), len(words.padded)) if chosen else []
-        chosen = [index for index in chosen if bisect(edges, words.starts[index]) % 2 == 0]
+        spans = verbatim_spans(words.padded.decode("latin-1")) if chosen else ()
+        edges = [edge for span in spans for edge in span]
+        chosen = [index for index in chosen if bisect(edges, words.starts[index] + 1) % 2 == 0]
         return is_proof(*("".join(words.decoded(chosen, name)) for name in (self._legacy, UTF8)))
 
     def _are_strays(self, words: Words, first: int, end: int) -> bool:

@@ -8,8 +8,8 @@ import numpy as np
 
 from scrapy_charset.decoding import UTF8, WESTERN, decoder_of, says_latin1
 from scrapy_charset.document import Document
+from scrapy_charset.formats.markup import LANGUAGE_WINDOW, language_of
 from scrapy_charset.labels.declarations import Declarations
-from scrapy_charset.labels.meta import find_language
 from scrapy_charset.model.byte_model import Bits
 from scrapy_charset.model.hypotheses import (
     Hypothesis,
@@ -96,7 +96,7 @@ def sparseness_of(spacing: int) -> int:
 
 def hinted_languages(document: Document, declarations: Declarations) -> tuple[str, ...]:
     """Each language once for every hint that points to it."""
-    tag = find_language(document.body)
+    tag = language_of(document.body[:LANGUAGE_WINDOW].decode("latin-1"))
     hints = [label.language for label in declarations.headers + declarations.metas]
     hints.append(mend(tag.replace("no", "nb")).language if tag else None)
     return (*filter(None, hints), *languages_by_domain().get(_top_level_domain(document.url), ()))

@@ -8,7 +8,7 @@ from scrapy_charset.detect.legacy import Surroundings, judge_legacy
 from scrapy_charset.detect.priors import LabelWeights
 from scrapy_charset.detect.unmodelled import weigh_unmodelled
 from scrapy_charset.detect.verdict import Verdict
-from scrapy_charset.detect.words import Words, familiar_leads, is_foreign
+from scrapy_charset.detect.words import Words, familiar_leads, is_foreign, is_lower_cased
 from scrapy_charset.document import Document
 from scrapy_charset.labels.declarations import Declarations
 from scrapy_charset.options import Options
@@ -38,6 +38,11 @@ class Survey:
             if len(self._sample) < FOREIGN_SAMPLE:
                 self._sample += compress(words.raw, foreign)
 
+    @property
+    def is_lower_cased(self) -> bool:
+        """Whether the foreign words are UTF-8 that was put in lower case as if it were Latin-1."""
+        return self.utf8_words > 0 and is_lower_cased(b"".join(self._sample))
+
     def foreign_in(self, words: Words) -> list[bool]:
         """Which of the words are certainly in another encoding."""
         if words is not self._latest[0]:
@@ -66,6 +71,8 @@ class Survey:
                 next((name for name, _ in label_weights if is_single_byte(name)), WESTERN), None
             )
         sample = Document(b"".join(self._sample), document.url)
+        if self.is_lower_cased:
+            return Verdict(WESTERN, None)
         named = dict(label_weights)
         is_utf8_page = self.utf8_words >= self.foreign_words or (self.utf8_words and UTF8 in named)
         if is_utf8_page and WESTERN not in named:

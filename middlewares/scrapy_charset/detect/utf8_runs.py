@@ -10,6 +10,7 @@ from scrapy_charset.detect.words import (
     UNFINISHED_CHARACTER,
     UNSPACED_UTF8,
     UTF8_CHARACTER,
+    is_lower_cased,
 )
 from scrapy_charset.document import Document, HighBytes, blocks
 
@@ -32,6 +33,12 @@ def starts_as_utf8(document: Document, label_weights: LabelWeights) -> bool:
     values = document.high.values[:128].tobytes()
     if len(values) < 4 and UTF8 in dict(label_weights) and UNFINISHED_CHARACTER.fullmatch(values):
         return True
+    if (
+        UTF8 in dict(label_weights)
+        and b"\xe3" in values[:16]
+        and is_lower_cased(_start(document, 16))
+    ):
+        return True
     # Counted in place: high bytes that stand far apart could spell UTF-8 once put together.
     if len(values.decode("utf-8", "ignore").encode()) <= MOSTLY_UTF8 * len(values):
         return False
@@ -39,6 +46,13 @@ def starts_as_utf8(document: Document, label_weights: LabelWeights) -> bool:
     return len(start) - len(start.decode("utf-8", "ignore").encode()) < (1 - MOSTLY_UTF8) * len(
         values
     )
+
+
+def _start(document: Document, high_bytes: int) -> bytes:
+    """The words that hold the first so many high bytes."""
+    high = document.high
+    first, last = high.positions[0], high.positions[:high_bytes][-1]
+    return high.padded[first - 1 : min(high.padded.find(b" ", last), last + 64)]
 
 
 def holds_utf8_run(document: Document, legacy: str) -> bool:

@@ -7,7 +7,7 @@ from operator import not_
 
 import numpy as np
 
-from scrapy_charset.decoding import decode
+from scrapy_charset.decoding import LOST, UTF8, decode
 from scrapy_charset.document import BLOCK, DELIMITERS
 
 # A stretch this long with no delimiter is not text with words in it.
@@ -38,6 +38,9 @@ _IS_DELIMITER = bytes(byte in DELIMITERS for byte in range(256))
 # Quotes and dashes are on any page: one without its last byte, or without its first.
 _PART_OF_PUNCTUATION = re.compile(rb"\xe2\x80|\x80[\x93\x94\x98-\x9e\xa2\xa6]")
 _NOT_LEADS = bytes(range(0xC2))
+_CAPITALS = bytes.maketrans(bytes(range(0xE2, 0xF2)), bytes(range(0xC2, 0xD2)))
+_LOWERED_LEAD = re.compile(rb"[\xe2-\xf1](?=[\x80-\xbf](?![\x80-\xbf]))")
+_LOWERED_IN_WORD = re.compile(rb"[a-z][\xe3-\xe5][\x80-\xbf][a-z]")
 _CJK_LEADS = frozenset(range(0xE3, 0xEE))
 _DECODED_BEYOND_ASCII = re.compile("[^\x00-\x7f\udc80-\udcff]")
 
@@ -100,6 +103,14 @@ def familiar_leads(utf8_text: str) -> frozenset[int]:
     leads = {0xC3, *utf8_text.encode().translate(None, _NOT_LEADS)}
     leads |= {lead ^ 1 for lead in leads if lead < 0xE0}  # an alphabet spans two leads
     return frozenset(leads | _CJK_LEADS if leads & _CJK_LEADS else leads)
+
+
+def is_lower_cased(data: bytes) -> bool:
+    """Whether bytes are UTF-8, some of which was put in lower case as if it were Latin-1."""
+    is_utf8 = LOST not in decode(
+        _LOWERED_LEAD.sub(lambda lead: lead[0].translate(_CAPITALS), data), UTF8
+    )
+    return is_utf8 and _LOWERED_IN_WORD.search(data) is not None
 
 
 def is_cut(piece: bytes, leads: Set[int]) -> bool:

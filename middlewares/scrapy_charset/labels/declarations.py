@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from operator import attrgetter
 
-from frostwork.encoding import bom_encoding, declared_encoding
+from frostwork.encoding import bom_encoding
 
 from scrapy_charset.decoding import UTF8, is_wide
 from scrapy_charset.document import Document
 from scrapy_charset.labels.header import ContentType
-from scrapy_charset.labels.meta import find_labels, prescanned_label
+from scrapy_charset.labels.meta import find_labels, obeyed_by_browsers, prescanned_label
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Declaration
 from scrapy_charset_aliases import Rule, mend
@@ -55,11 +55,11 @@ def gather(
 ) -> Declarations:
     """`body` is what was `received`, without its `bom`."""
     browser_bom = bom_encoding(received)
-    obeyed = browser_bom[0] if browser_bom else content_type.obeyed or declared_encoding(received)
+    obeyed = browser_bom[0] if browser_bom else content_type.obeyed or obeyed_by_browsers(received)
     labels = find_labels(
         body, content_type.media_type, HEAD_BYTES if content_type.obeyed else len(body)
     )
-    if not labels and content_type.obeyed and declared_encoding(received):
+    if not labels and content_type.obeyed and obeyed_by_browsers(received):
         labels = find_labels(body, content_type.media_type, len(body))
     return _declarations(bom, content_type, tuple(map(_RAW_AND_FORM, labels)), obeyed, options)
 

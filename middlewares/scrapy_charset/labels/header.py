@@ -1,6 +1,7 @@
 """The media type and charset labels of a Content-Type value, however it is malformed."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -21,12 +22,13 @@ _PARAMETER = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_NEXT_HEADER = re.compile(r",\s*(?:text|application)/.*", re.IGNORECASE | re.DOTALL)
+# A comma outside quotes starts another value, if a media type follows. Otherwise it lists labels.
+_VALUE = re.compile(r"""(?:"[^"]*"|[^,]|,(?!\s*[\w.+*-]+/[\w.+*-]+\s*(?:[;,]|$)))+""", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ContentType:
-    """`obeyed` is the encoding that Scrapy finds in the value; its label leads `labels`."""
+    """The label that counts most leads `labels`. `obeyed` is the encoding that Scrapy finds."""
 
     media_type: str
     labels: tuple[str, ...]
@@ -34,22 +36,30 @@ class ContentType:
 
 
 @lru_cache(maxsize=512)
-def parse_content_type(*values: str) -> ContentType:
-    """Of repeated headers, Scrapy reads the last."""
-    codec = http_content_type_encoding(values[-1]) if values else None
+def parse_content_type(*headers: str) -> ContentType:
+    """The last valid media type counts, with the labels that were sent for it, the last first.
+
+    https://fetch.spec.whatwg.org/#concept-header-extract-mime-type
+    """
+    codec = http_content_type_encoding(headers[-1]) if headers else None
     obeyed = resolve_label(codec) if codec else None
-    joined = ";".join(reversed(values))
-    labels = []
-    for match in _PARAMETER.finditer(joined):
-        if match["bare"] and not mend(match["bare"]).encoding:
+    media_type, labels = "", list[str]()
+    for value in (value for header in headers for value in _VALUE.findall(header)):
+        if value.lstrip().startswith("*/*"):
             continue
-        label = match["quoted"] or match["label"] or match["bare"] or ""
-        if label := _NEXT_HEADER.sub("", label).strip(" \t\r\n,"):
-            labels.append(label)
-    labels.sort(key=lambda label: mend(label).encoding != obeyed or obeyed is None)
-    media_type = _MEDIA_TYPE.search(joined)
-    return ContentType(
-        media_type[0].lower() if media_type else "",
-        tuple(dict.fromkeys(label for label in labels if label.strip("\"'")))[:MAX_LABELS],
-        obeyed,
-    )
+        if (found := _MEDIA_TYPE.search(value)) and found[0].lower() != media_type:
+            media_type, labels = found[0].lower(), [] if media_type else labels
+        # Within one value, the label that Scrapy obeys leads.
+        own = sorted(
+            _labels_in(value), key=lambda label: not obeyed or mend(label).encoding != obeyed
+        )
+        labels = own + labels
+    return ContentType(media_type, tuple(dict.fromkeys(labels))[:MAX_LABELS], obeyed)
+
+
+def _labels_in(value: str) -> Iterator[str]:
+    for match in _PARAMETER.finditer(value):
+        if not match["bare"] or mend(match["bare"]).encoding:
+            label = (match["quoted"] or match["label"] or match["bare"] or "").strip(" \t\r\n,")
+            if label.strip("\"'"):
+                yield label

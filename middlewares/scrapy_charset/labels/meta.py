@@ -1,4 +1,4 @@
-"""What a document says about itself: meta tags, the XML declaration, @charset and lang."""
+"""What a document says about its encoding: meta tags, the XML declaration and @charset."""
 
 import re
 from functools import lru_cache
@@ -6,49 +6,23 @@ from typing import NamedTuple
 
 from frostwork.encoding import declared_encoding
 
+from scrapy_charset.formats import json_text, markup
+from scrapy_charset.formats.markup import Attribute
+
 MAX_TAG_LENGTH = 2000
 # Once a label is found, others are looked for only this much further: a site that repeats its
 # meta tag does so nearby, and reading on would slow every honest page.
 NEARBY = 1024
 # Bounds the work on a page of nothing but meta tags.
 MAX_TAGS = 8
-LANGUAGE_WINDOW = 4096
 PRESCAN = 1024
 
 _OPENING = re.compile(
-    rb"""\s*+(?:<\?xml\s[^<>]{0,200}?encoding\s*=\s*["']?|@charset\s*["'])([^"'<>?;]{1,200})""",
-    re.IGNORECASE,
+    r"""\s*+(?:<\?xml\s[^<>]{0,200}?encoding\s*=\s*["']?|@charset\s*["'])([^"'<>?;]{1,200})""",
+    re.IGNORECASE | re.ASCII,
 )
-_MARKUP_START = re.compile(rb"\s*<")
-_JSON_START = re.compile(rb"""\s*(?:[\w$.]{1,80}\()?[{\[]\s*["{\[]""")
-# The literal "<" lets the regex engine skip ahead; IGNORECASE over the whole would not.
-_TO_CHARSET = rb"[^<cC]*+(?:[cC](?!(?i:harset))[^<cC]*+)*+[cC]"
-_LIKELY_META = re.compile(rb"<[mM][eE][tT][aA][\s/]%b" % _TO_CHARSET)
-_ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+"""
-# Everything up to the next meta tag with a charset in it, passing over what a parser passes over.
-_UP_TO_META = re.compile(
-    rb"""(?:
-        [^<]++
-      | <!(?=--) (?:[^-]++|-(?!-!?>))*+ (?:--!?>)?
-      | <!\[CDATA\[ (?:[^\]]++|\](?!\]>))*+
-      | <script[\s>] (?:[^<]++|<(?!/script))*+
-      | <style[\s>] (?:[^<]++|<(?!/style))*+
-      | <textarea[\s>] (?:[^<]++|<(?!/textarea))*+
-      | (?!<meta[\s/]%b) <(?:[a-z]%s)?
-    )*+ (?P<tag><meta%s>?)"""
-    % (_TO_CHARSET, _ATTRIBUTES, _ATTRIBUTES),
-    re.IGNORECASE | re.VERBOSE,
-)
-_RAW_TEXT_TAG = re.compile(rb"<(?:script|style)", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""([^\s"'<>/=;]+)\s*=\s*(?:"([^"]*)"?|'([^']*)'?|([^\s>]*))""")
 _CHARSET_IN_CONTENT = re.compile(
     r"""charset\s*[=:]\s*(?:"([^"]*)"|'([^']*)'|["']?((?:&#?\w+;|[^;"'>])*))""", re.IGNORECASE
-)
-_LANGUAGE = re.compile(
-    rb"""<(?:html\s[^<>]{0,300}?\blang\s*=\s*["']?|(?:dc:)?language>\s*
-        |meta\s[^<>]{0,30}?content-language["']?\s+content\s*=\s*["']?)
-        ([a-z]{2}(?:[_-][a-z]{2,4})?)\b""",
-    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -62,14 +36,16 @@ class Label(NamedTuple):
 
 def find_labels(body: bytes, media_type: str, limit: int, every: bool = False) -> list[Label]:
     """The first few labels within `limit` bytes, or `every` one. The one that counts most leads."""
-    opening = _OPENING.match(body)
-    first = [Label(opening[1].decode("latin-1"), opening.start(1))] if opening else []
+    # Markup is ASCII, and as Latin-1 each byte keeps its place.
+    text = body[: limit + MAX_TAG_LENGTH].decode("latin-1")
+    opening = _OPENING.match(text)
+    first = [Label(opening[1], opening.start(1))] if opening else []
     is_html = "html" in media_type
-    if not (_MARKUP_START.match(body) or (is_html and not _JSON_START.match(body))):
+    if not (markup.starts_as_markup(text) or (is_html and not json_text.starts_as_json(text))):
         return first
     if first and not is_html:
-        return first + _meta_labels(body, limit if every else NEARBY, every)
-    return _meta_labels(body, limit, every) + first
+        return first + _meta_labels(text, limit if every else NEARBY, every)
+    return _meta_labels(text, limit, every) + first
 
 
 def prescanned_label(body: bytes) -> str | None:
@@ -77,58 +53,55 @@ def prescanned_label(body: bytes) -> str | None:
 
     https://html.spec.whatwg.org/#prescan-a-byte-stream-to-determine-its-encoding
     """
-    if not (_LIKELY_META.search(body, 0, PRESCAN) and _MARKUP_START.match(body)):
+    text = body[:PRESCAN].decode("latin-1")
+    if "charset" not in text.lower() or not markup.starts_as_markup(text):
         return None
-    exposed = _RAW_TEXT_TAG.sub(b"<p", body[:PRESCAN])
-    return next((label.raw for label in _meta_labels(exposed, PRESCAN) if label.well_formed), None)
+    labels = _meta_labels(markup.with_raw_text_exposed(text), PRESCAN)
+    return next((label.raw for label in labels if label.well_formed), None)
 
 
-def find_language(body: bytes) -> str | None:
-    found = _LANGUAGE.search(body, 0, LANGUAGE_WINDOW)
-    return found[1].decode() if found else None
+def obeyed_by_browsers(markup_bytes: bytes) -> str | None:
+    """The encoding that stock Scrapy finds declared in a document."""
+    # frostwork panics on bytes that end in this, and its panic is not an Exception.
+    is_cut = markup_bytes[-5:].lower() == b"<meta"
+    return declared_encoding(markup_bytes + b" " if is_cut else markup_bytes)
 
 
-def _meta_labels(body: bytes, limit: int, every: bool = False) -> list[Label]:
+def _meta_labels(text: str, limit: int, every: bool = False) -> list[Label]:
     labels: list[Label] = []
     position = 0
-    for _ in range(len(body) if every else MAX_TAGS):
-        found = _LIKELY_META.search(body, position, limit) and _UP_TO_META.match(body, position)
-        if not found:
+    for _ in range(len(text) if every else MAX_TAGS):
+        if not (span := markup.next_charset_meta(text, position, limit)):
             break
-        start, position = found.span("tag")
-        if label := _label_in(body[start : min(position, start + MAX_TAG_LENGTH)]):
+        start, position = span
+        if label := _label_in(text[start : min(position, start + MAX_TAG_LENGTH)]):
             labels.append(Label(label[0], start + label[1], label[2]))
             if every:
                 continue
             limit = min(limit, position + NEARBY)
-            if b"charset" not in body[position:limit].lower():  # faster than the pattern
-                break
+            if "harset" not in (ahead := text[position:limit]) and "HARSET" not in ahead:
+                break  # faster than the pattern
     return labels
 
 
 @lru_cache(maxsize=512)
-def _label_in(tag: bytes) -> Label | None:
-    attributes: dict[str, tuple[str, int]] = {}
-    for match in _ATTRIBUTE.finditer(tag.decode("latin-1")):
-        name = match[1].lower().replace("-", "").replace("_", "")
-        attributes.setdefault(name, _value(match))
+def _label_in(tag: str) -> Label | None:
+    attributes: dict[str, Attribute] = {}
+    for name, attribute in markup.attributes(tag, 1, len(tag)).items():
+        attributes.setdefault(name.replace("-", "").replace("_", ""), attribute)
     raw, start = attributes.get("charset") or _label_in_content(attributes)
     if not raw.strip():
         return None
-    return Label(raw.rstrip(" \t\r\n/"), start, declared_encoding(tag) is not None)
+    is_obeyed = obeyed_by_browsers(tag.encode("latin-1")) is not None
+    return Label(raw.rstrip(" \t\r\n/"), start, is_obeyed)
 
 
-def _label_in_content(attributes: dict[str, tuple[str, int]]) -> tuple[str, int]:
+def _label_in_content(attributes: dict[str, Attribute]) -> tuple[str, int]:
     content, start = attributes.get("content", ("", 0))
     purpose = (attributes.get("httpequiv") or attributes.get("name") or ("content-type", 0))[0]
     if re.sub(r"[\W_]", "", purpose.lower()) not in ("contenttype", "charset"):
         return "", 0
     found = _CHARSET_IN_CONTENT.search(content)
-    raw, offset = _value(found) if found else ("", 0)
-    return raw, start + offset
-
-
-def _value(match: re.Match[str]) -> tuple[str, int]:
-    """Whichever of the quoted and unquoted groups matched, and where."""
-    group = match.lastindex or 0
-    return match[group], match.start(group)
+    if not (found and found.lastindex):
+        return "", 0
+    return found[found.lastindex], start + found.start(found.lastindex)

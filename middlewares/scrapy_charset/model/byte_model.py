@@ -1,6 +1,5 @@
 """The cost of a document's bytes under every hypothesis at once."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_charset.document import HighBytes
+from scrapy_charset.formats.markup import words_around
 from scrapy_charset.model.hypotheses import MODEL_FOLDER
 from scrapy_charset.model.pair_model import STEPS_PER_BIT
 
@@ -18,7 +18,6 @@ CONTEXT_REACH = 60
 
 LETTERS = 27  # a to z, and one for everything else
 LETTER_OF = np.array([(b | 32) - 96 if bytes([b]).isalpha() else 0 for b in range(256)])
-_MARKUP = re.compile(rb"<[^>]*>?|&#?\w+;")
 
 Bits = NDArray[np.float64]
 
@@ -77,9 +76,8 @@ def context(high: HighBytes) -> bytes:
     for position in high.positions[:: len(high.positions) // CONTEXT_WINDOWS + 1].tolist():
         if position >= end:
             start, end = max(end, position - CONTEXT_REACH), position + CONTEXT_REACH
-            before = high.padded[start:position].rpartition(b">")[2].rpartition(b'="')[2]
-            windows.append(before + high.padded[position:end].partition(b'">')[0])
-    return _MARKUP.sub(b" ", b" ".join(_MARKUP.sub(b" ", window) for window in windows))
+            windows.append(words_around(high.padded[start:end].decode("latin-1"), position - start))
+    return " ".join(windows).encode("latin-1")
 
 
 def score_letters(text: bytes) -> Bits:

@@ -1,1 +1,1 @@
-"""Recover text that was mixed, cut or misread before it was served."""
+"""From decoded text to repaired text, and a verdict on it."""

@@ -1,31 +1,27 @@
-"""C1 controls that were windows-1252 punctuation before they were read as Latin-1."""
+"""C1 controls that were windows-1252 punctuation, and surrogates that were one character."""
 
 import re
 
-from scrapy_charset.decoding import controls_as_punctuation
-from scrapy_charset.detect.strays import plausible
-from scrapy_charset.repair.fields import Edit, Field, neighbours
+from scrapy_charset.decoding import UTF8, WESTERN, controls_as_punctuation, with_surrogates_joined
+from scrapy_charset.repair.channels import Channel, Reading
 
-NEXT_LINE = "\x85"
-_CONTROLS = re.compile("[\x80-\x9f]+")
-# After one of these, a control is the tail of a character whose start was converted without it.
-_HALF_CONVERTED = re.compile(r"(?:[À-ß]|[à-ï][\xa0-\xbf]?|&[A-Z][a-z]{2,5};)$")
+C1_CONTROLS = Channel(WESTERN, "ISO-8859-1", 0, is_certain=True)
+SURROGATES = Channel(UTF8, "UTF-16", 0, is_certain=True)
 
-
-def restore_punctuation(text: str, fields: list[Field]) -> list[Edit]:
-    found = [m for field in fields for m in _CONTROLS.finditer(text, field.start, field.end)]
-    readings = []
-    for controls in found:
-        before, after = neighbours(text, *controls.span())
-        readings.append((before, controls_as_punctuation(controls[0]), after))
-    edits = [
-        (*match.span(), restored)
-        for match, (_, restored, _), fits in zip(found, readings, plausible(readings), strict=True)
-        if fits and not (_is_tail(text, match.start()) and restored[0] not in "”’“…")
-    ]
-    # U+0085 is also a line end. It is an ellipsis only on a page that has other such controls.
-    return edits if any(text[start:end].strip(NEXT_LINE) for start, end, _ in edits) else []
+# U+0085 between two words, with no space, is a line end.
+DAMAGE = re.compile(r"[\x80-\x84\x86-\x9f\ud800-\udfff]|\x85(?:(?![^\W_])|(?<=\s.))")
+_CONTROLS = re.compile("([\x80-\x9f]+)")
+_SURROGATES = re.compile("([\ud800-\udfff]+)")
 
 
-def _is_tail(text: str, position: int) -> bool:
-    return _HALF_CONVERTED.search(text, max(0, position - 8), position) is not None
+def reading_of(text: str) -> Reading | None:
+    if not DAMAGE.search(text):
+        return None
+    channel, pattern, mend = (
+        (SURROGATES, _SURROGATES, with_surrogates_joined)
+        if _SURROGATES.search(text)
+        else (C1_CONTROLS, _CONTROLS, controls_as_punctuation)
+    )
+    parts = [(piece, mend(piece)) for piece in pattern.split(text)]
+    meant = "".join([after for _, after in parts])
+    return None if DAMAGE.search(meant) else Reading(channel, parts, meant)

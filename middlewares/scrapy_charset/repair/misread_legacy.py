@@ -1,103 +1,111 @@
-"""Legacy text that was read as Latin-1 and saved as UTF-8. The byte model finds its encoding."""
+"""Readings of a field as one legacy encoding that was read as another."""
 
-from scrapy_charset.decoding import LOST, WESTERN, decode, is_single_byte
-from scrapy_charset.detect.legacy import judge_legacy
-from scrapy_charset.document import Document
-from scrapy_charset.labels.declarations import Declarations
-from scrapy_charset.options import Options
-from scrapy_charset.repair.fields import Edit, Field
-from scrapy_charset.repair.flags import LEGACY, PERHAPS_LEGACY
-from scrapy_charset.repair.misreadings import AS_WESTERN, SUBSTITUTE
-from scrapy_charset.repair.proposals import Proposal, Suspects, worst
-from scrapy_charset.repair.scan import LEGACY_SHARE
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import compress
+from operator import ne
 
-# The bits by which the other encoding must win. Legacy bytes have no structure to confirm a guess,
-# so these are far higher than for UTF-8.
-WHOLE_PAGE = 24.0
-FIRST_FIELD = 40.0
-FAMILIAR_FIELD = 16.0  # if every letter that it restores is on the page already
-ALREADY_SHOWN = 12.0
-FEWEST_SUSPECT_PAIRS = 3
+import numpy as np
+from numpy.typing import NDArray
 
-_NO_DECLARATIONS = Declarations()
+from scrapy_charset.decoding import LOST, NOT_A_CHARACTER, decode, is_single_byte
+from scrapy_charset.document import HighBytes
+from scrapy_charset.model import byte_model
+from scrapy_charset.model.hypotheses import hypotheses
+from scrapy_charset.repair.channels import Channel, Reading, foreign_to, misread_bytes
 
+# Of many encodings that bytes could be in, the byte model passes on this many to the text model.
+SHORTLIST = 4
+SAMPLE = 400
 
-def proposal_for_legacy(suspects: Suspects, options: Options) -> Proposal | None:
-    if not suspects.flags & (LEGACY | PERHAPS_LEGACY):
-        return None
-    return _whole_page(suspects, options) or _some_fields(suspects, options)
+# After a run beyond ASCII and one more byte, every encoding is between characters again.
+_RUN = re.compile(r"((?:[^\x00-\x7f]++[0-9@-~]?)++)")
+_WORD = re.compile("[^ ]+")
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 
 
-def may_be_legacy(sample: str, options: Options) -> bool:
-    """A cheap first look at a page's non-ASCII, with a lower bar than the repair has."""
-    data = AS_WESTERN.to_bytes(sample)
-    return bool(data and _true_encoding(data, options, WHOLE_PAGE / 2))
+def readings(text: str, escaped: Sequence[int], rows: Sequence[Channel]) -> list[Reading]:
+    """`rows` were all read as one table. What it cannot give, or is `escaped`, is left as sound."""
+    table = rows[0].read
+    sound = list(escaped)
+    switches = 0
+    if misread_bytes(text, table) is None:
+        if len(rows) <= SHORTLIST and LOST not in text and not escaped:
+            return []
+        # A word is sound or damaged as a whole.
+        is_foreign = foreign_to(table).search
+        bare = _without(text, escaped).replace(LOST, " ")
+        words = [word for word in _WORD.finditer(bare) if not word[0].isascii()]
+        are_sound = [is_foreign(word[0]) is not None for word in words]
+        switches = sum(map(ne, are_sound, are_sound[1:]))
+        if all(are_sound):
+            return []
+        places = (place for word in compress(words, are_sound) for place in range(*word.span()))
+        sound = sorted({*sound, *places, *(found.start() for found in re.finditer(LOST, text))})
+    stretches = [text[a + 1 : b] for a, b in zip([-1, *sound], [*sound, len(text)], strict=True)]
+    data = misread_bytes("\0".join(stretches), table)
+    if not data or data.isascii() or "\0" in text:
+        return []
+    if len(rows) > SHORTLIST:
+        rows = _likeliest(data, rows)
+    found = []
+    for channel in rows:
+        meant = decode(data, channel.written).split("\0")
+        if meant == stretches or _is_broken("\0".join(meant), channel):
+            continue
+        parts = []
+        for before, after, place in zip(stretches, meant, [*sound, len(text)], strict=True):
+            parts += [(before, after), (text[place : place + 1],) * 2]
+        found.append(Reading(channel, parts, "".join([after for _, after in parts]), switches))
+    return found
 
 
-def _true_encoding(data: bytes, options: Options, needed: float) -> str | None:
-    document = Document(data)
-    if document.is_utf8:  # ASCII, or one of the misreadings of UTF-8
-        return None
-    verdict = judge_legacy(document, _NO_DECLARATIONS, ((WESTERN, needed),), options)
-    return None if document.reads_alike(verdict.encoding, WESTERN) else verdict.encoding
+def _without(text: str, places: Sequence[int]) -> str:
+    characters = list(text)
+    for place in places:
+        characters[place] = " "
+    return "".join(characters)
 
 
-def _restored(data: bytes, encoding: str) -> str | None:
-    """A byte that was lost is one lost character, unless it would put the next ones out of step."""
-    if SUBSTITUTE.encode() not in data:
-        return decode(data, encoding)
-    return decode(data, encoding).replace(SUBSTITUTE, LOST) if is_single_byte(encoding) else None
+def by_runs(reading: Reading) -> Reading:
+    """The same, in parts so small that the escapes between them can stay as they are."""
+    channel, parts = reading.channel, []
+    for before, after in reading.parts:
+        for index, piece in enumerate([before] if before == after else _RUN.split(before)):
+            data = misread_bytes(piece, channel.read) if index % 2 else None
+            parts.append((piece, decode(data, channel.written) if data else piece))
+    return reading._replace(parts=parts)
 
 
-def _as_bytes(text: str) -> bytes | None:
-    return None if SUBSTITUTE in text else AS_WESTERN.to_bytes(text)
-
-
-def _whole_page(suspects: Suspects, options: Options) -> Proposal | None:
-    # Half the scan's share, which counts characters and not pairs.
-    is_likely = suspects.may_be_whole_page and suspects.share >= LEGACY_SHARE / 2
-    data = _as_bytes(suspects.text) if is_likely else None
-    encoding = data and _true_encoding(data, options, WHOLE_PAGE)
-    if not data or not encoding:
-        return None
-    undone = _restored(data, encoding)
-    if not undone or undone.count(LOST) > suspects.text.count(LOST):
-        return None
-    fields = worst(suspects.flagged(-1, quoted_too=True))
-    gains = suspects.gains(
-        [(f.start, f.end, decode(data[f.start : f.end], encoding)) for f in fields]
+def _is_broken(meant: str, channel: Channel) -> bool:
+    """A two-byte text may be cut at its end; anything else that is no character refutes it."""
+    whole = meant if is_single_byte(channel.written) else meant.replace(f"{LOST}\0", "")
+    return (
+        NOT_A_CHARACTER.search(whole.removesuffix(LOST) if whole is not meant else whole)
+        is not None
     )
-    return Proposal(sum(gains), encoding, WESTERN, lambda: [(0, len(data), undone)])
 
 
-def _some_fields(suspects: Suspects, options: Options) -> Proposal | None:
-    def encoded(fields: list[Field]) -> dict[Field, bytes]:
-        return {f: data for f in fields if (data := _as_bytes(suspects.text[f.start : f.end]))}
+@cache
+def _columns(rows: tuple[Channel, ...]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The byte model's columns for each row in turn, and where each row's begin."""
+    names = [hypothesis.encoding for hypothesis in hypotheses()]
+    columns = [[n for n, name in enumerate(names) if name == row.written] for row in rows]
+    return np.concatenate(columns), np.cumsum([0, *map(len, columns[:-1])])
 
-    trial = encoded(
-        worst([f for f in suspects.flagged(LEGACY) if f.suspect_pairs >= FEWEST_SUSPECT_PAIRS])
-    )
-    sample = b"\n".join(trial.values())
-    encoding = _true_encoding(sample, options, FAMILIAR_FIELD)
-    if not encoding:
-        return None
-    restored = set(decode(sample, encoding)) - set(decode(sample, WESTERN))
-    is_familiar = len(restored) > 1 and all(letter in suspects.text for letter in restored)
-    if not is_familiar and not _true_encoding(sample, options, FIRST_FIELD):
-        return None
 
-    def accepted(fields: dict[Field, bytes], needed: float) -> dict[Edit, float]:
-        edits = [
-            (f.start, f.end, text)
-            for f, data in fields.items()
-            if (text := _restored(data, encoding))
-        ]
-        return {
-            e: gain for e, gain in zip(edits, suspects.gains(edits), strict=True) if gain > needed
-        }
-
-    def edits() -> list[Edit]:
-        return list(accepted(encoded(suspects.flagged(LEGACY | PERHAPS_LEGACY)), ALREADY_SHOWN))
-
-    shown = accepted(trial, FAMILIAR_FIELD if is_familiar else FIRST_FIELD)
-    return Proposal(sum(shown.values()), encoding, WESTERN, edits) if shown else None
+def _likeliest(data: bytes, rows: Sequence[Channel]) -> list[Channel]:
+    first = _BEYOND_ASCII.search(data)
+    start = max(0, first.start() - 1) if first else 0
+    columns, starts = _columns(tuple(rows))
+    fit = byte_model.score_sample(HighBytes(data[start : start + SAMPLE]))
+    costs = np.minimum.reduceat(fit.take(columns), starts) + [row.rarity for row in rows]
+    ranked = [rows[index] for index in costs.argsort(kind="stable").tolist()]
+    # Sibling encodings that give the same text take up one place.
+    distinct: dict[tuple[str, int], Channel] = {}
+    for row in ranked:
+        distinct.setdefault((decode(data[start : start + SAMPLE], row.written), row.languages), row)
+        if len(distinct) == SHORTLIST:
+            break
+    return list(distinct.values())

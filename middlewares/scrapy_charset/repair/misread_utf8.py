@@ -1,99 +1,221 @@
-"""UTF-8 that was read in another encoding and saved again."""
+"""Readings of fields as UTF-8 that was misread. Exact damage needs a codec, worn damage a lattice."""
 
-import math
-from collections.abc import Iterator
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from operator import ne
 
-from scrapy_charset.decoding import BEYOND_ASCII, UTF8, is_single_byte
-from scrapy_charset.repair.fields import Edit, Field
-from scrapy_charset.repair.misreadings import MISREADINGS, Misreading
-from scrapy_charset.repair.proposals import Proposal, Suspects, worst
+from scrapy_charset.decoding import LOST, WESTERN, is_single_byte, with_surrogates_joined
+from scrapy_charset.model.text_model import ORDER, costs_of, languages_for
+from scrapy_charset.model.weights import weights
+from scrapy_charset.repair.arcs import (
+    Option,
+    is_mostly_arcs,
+    options_of,
+    patterns_of,
+    wears_possible,
+)
+from scrapy_charset.repair.channels import Channel, Parts, Reading, Wear, channels, misread_bytes
 
-# The bits that a repair must gain. Lower repairs more lone symbols; higher spares more look-alikes.
-CLEARLY_LIKELIER = 13.0
-# Once a page has shown a misreading, more of the same needs less proof.
-ALREADY_SHOWN = 5.0
-# Sound characters in the same field speak for a look-alike. Letters that touch it and would have
-# been misread with it (MAÇÃ”, or a list of the alphabet) mean that it can never be the first proof.
-BESIDE_SOUND_TEXT = 9.0
-TOUCHING_SOUND_TEXT = 12.0
-# Bytes that were blanked or lost leave less to check.
-WORN = 8.0
-# UTF-8 that was misread whole has far more of its pairs flagged than this.
-WHOLE_PAGE_SHARE = 0.1
+# A byte that no longer says anything is as dear as a random one.
+LOST_BYTE = 7.0
 
+_WORD = re.compile(r"[^ ]++ *+| ++")
+# In a two-byte table, a character may end in an ASCII byte.
+_TWO_BYTE_RUN = re.compile(f"((?:[^\\x00-\\x7f][?]?)++)")
+_GAP = re.compile(f"{LOST}[{LOST}?]*")
+_UNSAFE = re.compile(r"[\\\]|\ufffe\uffff]")
+_NOT_FOR_XML = re.compile("[\ufffe\uffff]")
 
-def proposals_for_utf8(suspects: Suspects) -> Iterator[Proposal]:
-    """A proposal for the whole page has infinite gain, and is the last."""
-    for index, misreading in enumerate(MISREADINGS):
-        flag = 1 << index
-        if not suspects.flags & flag:
-            continue
-        if proposal := _whole_page(suspects, suspects.flagged(flag, quoted_too=True), misreading):
-            yield proposal
-            return
-        if proposal := _some_fields(suspects, suspects.flagged(flag), misreading):
-            yield proposal
+_Key = tuple[str, tuple[Wear, ...]]
 
 
-def _whole_page(suspects: Suspects, fields: list[Field], misreading: Misreading) -> Proposal | None:
-    if not suspects.may_be_whole_page or suspects.share < WHOLE_PAGE_SHARE:
+@dataclass(slots=True)
+class _Word:
+    parts: Parts
+    scored: str
+    kept: int  # characters beyond ASCII that are left as they are
+    wear_bits: float = 0.0
+    inferred: int = 0
+    gain: float = 0.0
+
+
+def undone_exactly(text: str, table: str) -> str | None:
+    data = misread_bytes(text, table)
+    try:
+        meant = data.decode("utf-8", "surrogatepass") if data else None
+    except UnicodeDecodeError:
         return None
-    text = suspects.text
-    trial = [(f.start, f.end, misreading.undo(text[f.start : f.end]) or "") for f in worst(fields)]
-    if not all(edit[2] for edit in trial) or not (undone := misreading.undo(text)):
-        return None
-    # A look-alike that a page repeats is no likelier to be mojibake for that.
-    distinct = {"".join(BEYOND_ASCII.findall(edit[2], 0, 400)): edit for edit in trial}
-    edits = list(distinct.values())
-    if sum(
-        suspects.gains(edits)
-    ) <= CLEARLY_LIKELIER + misreading.rarity or not suspects.prove_utf8(edits):
-        return None
-    return Proposal(math.inf, UTF8, misreading.encoding, lambda: [(0, len(text), undone)])
+    return None if not meant or _NOT_FOR_XML.search(meant) else with_surrogates_joined(meant)
 
 
-def _some_fields(
-    suspects: Suspects, fields: list[Field], misreading: Misreading
-) -> Proposal | None:
-    def accepted(chosen: list[Field], needed: float, touching: float) -> dict[Edit, float]:
-        found = [c for f in chosen for c in _candidates(suspects.text, f, misreading, touching)]
-        gains = suspects.gains([edit for edit, _ in found])
-        return {
-            edit: gain - misreading.rarity
-            for (edit, doubt), gain in zip(found, gains, strict=True)
-            if gain > needed + misreading.rarity + doubt
-        }
-
-    def edits() -> list[Edit]:
-        return list(accepted(fields, ALREADY_SHOWN, TOUCHING_SOUND_TEXT))
-
-    shown = accepted(worst(fields), CLEARLY_LIKELIER, math.inf)
-    if not suspects.prove_utf8(list(shown)):
-        return None
-    return Proposal(sum(shown.values()), UTF8, misreading.encoding, edits)
+def innermost(text: str) -> str:
+    """A layer is worth undoing for what lies under it, so that is what gets scored."""
+    exact = patterns_of(channels()[0]).exact
+    while exact.search(text):
+        inner = undone_exactly(text, WESTERN) or exact.sub(
+            lambda arc: undone_exactly(arc[0], WESTERN) or arc[0], text
+        )
+        if inner == text:
+            break
+        text = inner
+    return text
 
 
-def _candidates(
-    text: str, field: Field, misreading: Misreading, touching: float
-) -> Iterator[tuple[Edit, float]]:
-    """The stretches of a field that can be undone, each with the bits of doubt about it."""
-    if not is_single_byte(misreading.encoding):
-        # These misreadings swallow bytes. A field that lost any is left whole, not half restored.
-        if undone := misreading.undo(text[field.start : field.end]):
-            yield (field.start, field.end, undone), 0.0
-        return
-    for stretch in misreading.stretch.finditer(text, field.start, field.end):
-        start, end = stretch.span()
-        undone, doubt = misreading.undo(stretch[0]), 0.0
-        if undone is None:
-            undone, doubt = misreading.undo_worn(stretch[0]), WORN
-        if undone is None:
-            continue
-        neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
-        if any(c.isalpha() and c in misreading.byte_of for c in neighbours):
-            doubt += touching
-        elif BEYOND_ASCII.search(text, field.start, start) or BEYOND_ASCII.search(
-            text, end, field.end
-        ):
-            doubt += BESIDE_SOUND_TEXT if end - start == 2 else BESIDE_SOUND_TEXT / 2
-        yield (start, end, undone), doubt
+def readings_by_word(
+    channel: Channel, texts: Sequence[str], escapes: Sequence[int]
+) -> list[list[Reading]]:
+    """For each text: all its words undone, and only those that gain by it.
+
+    `escapes` counts each text's escaped characters, which may be sound whatever the rest is.
+    """
+    by_table = is_single_byte(channel.read)
+    split = (patterns_of(channel).word if by_table else _WORD).findall
+    split_texts = list(map(split, texts))
+    keyed = [_keys(channel, *both) for both in zip(texts, split_texts, strict=True)]
+    seen = list({key: None for keys in keyed for key in keys if key})
+    read = _through_lattice(channel, seen) if by_table else _through_codec(channel, seen)
+    changed = {key: found for key, found in zip(seen, read, strict=True) if found.scored != key[0]}
+    costs = costs_of([*(key[0] for key in changed), *(found.scored for found in changed.values())])
+    for found, before, after in zip(changed.values(), costs, costs[len(changed) :], strict=False):
+        found.gain = before - after - found.wear_bits
+
+    readings = []
+    for words, keys, escaped in zip(split_texts, keyed, escapes, strict=True):
+        everything = [key and changed.get(key) for key in keys]
+        gaining = [found if found and found.gain > 0 else None for found in everything]
+        choices = (everything, gaining) if gaining != everything else (everything,)
+        readings.append([_joined(channel, words, c, escaped) for c in choices if any(c)])
+    return readings
+
+
+def _keys(channel: Channel, text: str, words: list[str]) -> list[_Key | None]:
+    """What a word's reading depends on, or None for a word that is not worth one."""
+    if not is_single_byte(channel.read):
+        return [None if word.isascii() else (word, ()) for word in words]
+    patterns, possible = patterns_of(channel), wears_possible(channel, text)
+    is_worth = (patterns.arc if is_mostly_arcs(channel, text) else patterns.begun).search
+    return [(word, possible) if is_worth(word) else None for word in words]
+
+
+def _joined(channel: Channel, words: list[str], read: list[_Word | None], escapes: int) -> Reading:
+    parts: Parts = []
+    scored, states, kept, bits, inferred = [], [], 0, 0.0, 0
+    for word, found in zip(words, read, strict=True):
+        if found:
+            parts += found.parts
+            kept, bits, inferred = (
+                kept + found.kept,
+                bits + found.wear_bits,
+                inferred + found.inferred,
+            )
+            states += [True, False, True] if found.kept else [True]
+        else:
+            parts.append((word, word))
+            if not word.isascii():
+                kept += _beyond_ascii(word)
+                states.append(False)
+        scored.append(found.scored if found else word)
+    switches = min(sum(map(ne, states, states[1:])), max(0, kept - escapes))
+    # Wear that has struck once in a field is likely to strike again.
+    bits = (bits + max([found.wear_bits for found in read if found])) / 2
+    return Reading(channel, parts, "".join(scored), switches, bits, inferred)
+
+
+def _beyond_ascii(text: str) -> int:
+    return 0 if text.isascii() else len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _through_codec(channel: Channel, words: list[_Key]) -> list[_Word]:
+    """A two-byte table loses an odd byte at the end of a run, and its character with it."""
+    read = []
+    for word, _ in words:
+        pieces = _TWO_BYTE_RUN.split(word)
+        parts, kept, gaps = [(piece, piece) for piece in pieces], 0, 0
+        for index in range(1, len(pieces), 2):
+            run = pieces[index]
+            data = misread_bytes(run.replace(LOST, "?"), channel.read) or b""
+            meant, count = _GAP.subn(_one_mark, data.decode("utf-8", "replace"))
+            has_marks = count <= run.count(LOST) + run.count("?")
+            # What a two-byte character swallowed must not come back as an escape.
+            if has_marks and meant.strip(LOST + "?") and not _UNSAFE.search(meant):
+                parts[index], gaps = (run, meant), gaps + _undecodable(data)
+            else:
+                kept += len(run)
+        meant = "".join([after for _, after in parts])
+        read.append(_Word([part for part in parts if part[0]], meant, kept, gaps * LOST_BYTE))
+    return read
+
+
+def _undecodable(data: bytes) -> int:
+    return len(data) - len(data.decode("utf-8", "ignore").encode())
+
+
+def _one_mark(gap: re.Match[str]) -> str:
+    return LOST * min(gap[0].count(LOST), 2)
+
+
+def _through_lattice(channel: Channel, words: list[_Key]) -> list[_Word]:
+    """Each open arc is scored between the likeliest characters of its neighbours."""
+    split, switch = patterns_of(channel).arc.split, weights().switch
+    lattices, windows, tries = [], [], []
+    for word, possible in words:
+        pieces = split(word)
+        guesses, slots = pieces[:], {}
+        for index in range(1, len(pieces), 2):
+            arc = pieces[index]
+            following = pieces[index + 1][:1] or "".join(pieces[index + 2 : index + 3])[:1]
+            options = options_of(
+                channel, possible, arc, following if following in " ,.;:!?)Â" else "a"
+            )
+            if options:
+                guesses[index] = options[0].character + options[0].rest
+                # A worn arc beside ASCII letters may be a sound letter of their word.
+                if options[0].bits and (pieces[index - 1] or pieces[index + 1].strip()):
+                    options = (*options, Option(arc, arc, "", switch))
+                slots[index] = options
+        for index, options in slots.items():
+            if len(options) > 1:
+                left = "".join(guesses[max(0, index - 2 * ORDER) : index])[-ORDER:]
+                right = "".join(guesses[index + 1 : index + 2 * ORDER])[: ORDER - 1]
+                texts = [f"{left}{o.character}{o.rest}{right}" for o in options]
+                tried = languages_for(texts[0])
+                windows += [(text, languages, True) for text in texts for languages in tried]
+                tries.append(len(tried))
+        lattices.append((pieces, guesses, slots))
+    costs, counts = iter(costs_of(*zip(*windows, strict=True)) if windows else ()), iter(tries)
+    read = []
+    for pieces, guesses, slots in lattices:
+        shown, bits, inferred = pieces[:], 0.0, set()
+        for index, options in slots.items():
+            best, lead = options[0], float("inf")
+            if len(options) > 1:
+                count = next(counts)
+                ranked = sorted([(min(islice(costs, count)) + o.bits, o) for o in options])
+                (cost, best), *others = ranked
+                lead = next((c - cost for c, o in others if o.shown != best.shown), lead)
+            is_kept = best.character == pieces[index]
+            guesses[index] = best.character + best.rest
+            is_clear = is_kept or lead >= weights().lead_to_infer
+            shown[index] = (best.shown if is_clear else LOST) + best.rest
+            if not is_kept:
+                bits += best.bits
+                if is_clear and best.shown != LOST and (best.bits or len(options) > 1):
+                    inferred.add(index)
+        parts = _parts(pieces, shown)
+        kept = sum([_beyond_ascii(before) for before, after in parts if before == after])
+        scored = with_surrogates_joined("".join(guesses))
+        scored = scored if parts == [(scored, scored)] else innermost(scored)
+        read.append(_Word(parts, scored, kept, bits, len(inferred)))
+    return read
+
+
+def _parts(pieces: list[str], shown: list[str]) -> Parts:
+    parts: Parts = []
+    for before, after in zip(pieces, shown, strict=True):
+        if before != after and parts and parts[-1][0] != parts[-1][1]:
+            parts[-1] = (parts[-1][0] + before, parts[-1][1] + after)
+        elif before:
+            parts.append((before, after))
+    return [(a, b if a == b else with_surrogates_joined(b)) for a, b in parts]

@@ -1,73 +1,126 @@
-"""A cheap scan of a text for flagged pairs of characters."""
+"""A table lookup that dismisses sound text. It only chooses what is searched, and judges nothing.
 
-from enum import Enum, auto
-from itertools import product
+Each pair of characters has its evidence: how many bits likelier it is in damaged text than in
+sound. A text is suspect if some stretch of it adds up to enough.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.decoding import LOST, is_single_byte
-from scrapy_charset.detect.likelihood import is_proof
+from scrapy_charset.decoding import HIGH_BYTES, SURROGATE, WESTERN, decode
+from scrapy_charset.model.hypotheses import MODEL_FOLDER
 from scrapy_charset.model.pair_model import code_units
-from scrapy_charset.repair.flags import ANY_UTF8, CONTROL, LEGACY, Flags, flag_table
-from scrapy_charset.repair.misreadings import MISREADINGS
+from scrapy_charset.repair.channels import channels
 
-# Up to this many flags of misread UTF-8 are checked one by one.
-FEW_PAIRS = 8
-# Misread legacy text shows as a cluster of flags, or as a share of all non-ASCII characters.
-LEGACY_PAIRS = 3
-LEGACY_REACH = 32
-LEGACY_SHARE = 0.04
+STEPS_PER_BIT = 4
+# Less costs time on sound text; more misses damage that the search would have found.
+FIELD_EVIDENCE = 2 * STEPS_PER_BIT
+# A page has many fields, and so many chances to look odd. It needs more, unless it has only a few
+# fields or a good share of them is odd.
+PAGE_EVIDENCE = 10 * STEPS_PER_BIT
+FEW_FIELDS, ODD_THROUGHOUT = 12, 0.15
+COMMON_CHANNEL = 3
+# What the table gives a pair that is next to never sound.
+CERTAIN = 30 * STEPS_PER_BIT
+# What is left of a field that was restored in part is garbled if it shows this much.
+REMAINS_EVIDENCE = 20 * STEPS_PER_BIT
+CHARACTERS_AT_ONCE = 256 * 1024
 
-
-def pair_flags(units: NDArray[np.uint32], following: NDArray[np.uint32]) -> Flags:
-    table = flag_table()
-    rows = table.symbol_of.take(units, mode="clip") * len(table.flags)
-    flags: Flags = table.flags.take(rows + table.symbol_of.take(following, mode="clip"))
-    return flags
-
-
-class Suspicion(Enum):
-    NONE = auto()
-    # Only if the page as a whole is a legacy encoding read as windows-1252.
-    WHOLE_PAGE = auto()
-    SOMEWHERE = auto()
+_PLAIN_SIGNS = re.compile("[&?\x1a\ud800-\udfff]")
+_BREAK = -1000
 
 
-def scan(text: str) -> Suspicion:
-    table = flag_table()
-    units = code_units(text)
-    symbols = table.symbol_of.take(units)
-    rows = symbols[:-1] * len(table.flags)
+@cache
+def _table() -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.int8]]:
+    with (MODEL_FOLDER / "scan.npz").open("rb") as file, np.load(file) as arrays:
+        symbols, evidence = arrays["symbol_of"].astype(np.intp), arrays["evidence"]
+        return symbols, np.array(len(evidence)), evidence.ravel()
+
+
+def evidence_of(units: NDArray[np.uint16]) -> NDArray[np.int8]:
+    """For each UTF-16 code unit but the last, of the pair that starts there."""
+    symbol_of, size, evidence = _table()
+    symbols = symbol_of.take(units)
+    rows = symbols[:-1] * size
     rows += symbols[1:]
-    flags = table.flags.take(rows)
-    found = int(np.bitwise_or.reduce(flags))
-    if found & CONTROL or (found & ANY_UTF8 and _may_prove_utf8(text, flags)):
-        return Suspicion.SOMEWHERE
-    if found & LEGACY:
-        # Any long page has an odd pair here and there. A misread field has them close together.
-        places = (flags & LEGACY).nonzero()[0]
-        if (
-            len(places) >= LEGACY_PAIRS
-            and min(places[LEGACY_PAIRS - 1 :] - places[: 1 - LEGACY_PAIRS]) < LEGACY_REACH
-        ):
-            return Suspicion.SOMEWHERE
-    if found and np.count_nonzero(flags) >= LEGACY_SHARE * np.count_nonzero(units > 127):
-        return Suspicion.WHOLE_PAGE
-    return Suspicion.NONE
+    return evidence.take(rows)
 
 
-def _may_prove_utf8(text: str, flags: Flags) -> bool:
-    """Dismisses the odd pair or two of an honest page here, where that costs next to nothing."""
-    places = (flags & ANY_UTF8).astype(bool).nonzero()[0].tolist()
-    if len(places) > FEW_PAIRS or len(flags) + 1 != len(text):  # emoji shift the places
+def running_totals(evidence: NDArray[np.integer]) -> NDArray[np.int64]:
+    """At each place, the most that a stretch which ends there adds up to."""
+    totals = np.add.accumulate(evidence, dtype=np.int64)
+    totals -= np.minimum.accumulate(totals - evidence)
+    return totals
+
+
+def may_be_damaged(text: str) -> bool:
+    if _PLAIN_SIGNS.search(text) or (len(text) > CHARACTERS_AT_ONCE and not text.isascii()):
         return True
-    seen = meant = ""
-    for place, (index, misreading) in product(places, enumerate(MISREADINGS)):
-        if flags[place] >> index & 1:
-            if not is_single_byte(misreading.encoding):
-                return True
-            if found := misreading.stretch.search(text, max(0, place - 2), place + 6):
-                # The real neighbours may be gone, so a letter stands in for them.
-                seen, meant = seen + found[0], f"{meant}a{misreading.undo(found[0]) or LOST}"
-    return is_proof(seen, meant)
+    return not text.isascii() and _peak(text) >= FIELD_EVIDENCE
+
+
+def _peak(text: str) -> int:
+    evidence = evidence_of(code_units(f"\n{text}\n"))
+    if evidence.item(evidence.argmax()) <= 0:
+        return 0
+    totals = running_totals(evidence)
+    return int(totals.item(totals.argmax()))
+
+
+def suspects(texts: Sequence[str]) -> list[int]:
+    """The indexes of the fields of one page that are worth a search, the worst first."""
+    peaks = peaks_of(texts)
+    found = [index for index, peak in peaks.items() if peak >= FIELD_EVIDENCE]
+    if len(peaks) > FEW_FIELDS and len(found) < ODD_THROUGHOUT * len(peaks):
+        letters = set("".join([texts[index] for index in found]))
+        twins = misread_twins(letters, "".join([texts[index] for index in peaks]))
+        found = [i for i in found if peaks[i] >= PAGE_EVIDENCE or not twins.isdisjoint(texts[i])]
+    return sorted(found, key=lambda index: -peaks[index])
+
+
+def peaks_of(texts: Sequence[str]) -> dict[int, int]:
+    """For each text beyond ASCII, by its index: the most evidence that a stretch of it has."""
+    indexes = [index for index, text in enumerate(texts) if not text.isascii()]
+    joined = "\0\0".join([texts[index].replace("\0", " ") for index in indexes])
+    if len(indexes) < 2:
+        peaks = [_peak(texts[index]) for index in indexes]
+    else:
+        units = code_units(f"\0{joined}\0")
+        evidence = evidence_of(units).astype(np.int64)
+        starts = (units == 0).nonzero()[0][::2]
+        evidence[starts[1:] - 1] = _BREAK * len(units)
+        peaks = np.maximum.reduceat(running_totals(evidence), starts).tolist()
+    found = dict(zip(indexes, peaks, strict=True))
+    if SURROGATE.search(joined):  # in UTF-16 they cannot be told from sound characters
+        found |= {index: PAGE_EVIDENCE for index in indexes if SURROGATE.search(texts[index])}
+    return found
+
+
+def misread_twins(letters: set[str], page: str) -> set[str]:
+    """The letters that a page has few of, beside many of what they are in another Latin encoding.
+
+    Such damage says little in each word: `è` is no stranger, except on a page full of `č`.
+    """
+    twins = _latin_twins()
+    return {
+        seen
+        for seen in letters & twins.keys()
+        if max(map(page.count, twins[seen])) > max(1, page.count(seen))
+    }
+
+
+@cache
+def _latin_twins() -> dict[str, set[str]]:
+    twins: dict[str, set[str]] = {}
+    for row in channels():
+        if row.languages and row.read == WESTERN and row.rarity < COMMON_CHANNEL:
+            for seen, meant in zip(
+                *(decode(HIGH_BYTES, n) for n in (row.read, row.written)), strict=True
+            ):
+                if meant.isalpha() and meant > "\xff" and meant != seen:
+                    twins.setdefault(seen, set()).add(meant.lower())
+    return twins

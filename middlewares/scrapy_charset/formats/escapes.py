@@ -1,0 +1,100 @@
+"""Read the escapes in a stretch of prose, and write changes back into it."""
+
+import html
+import json
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from enum import Enum
+from functools import lru_cache
+from itertools import accumulate
+
+from scrapy_charset.decoding import LOST
+
+# Each `amp;` is one more round of escaping, which feeds and APIs add by mistake.
+_REFERENCE = r"&(?:amp;)*+(?:#[0-9]{1,8}+;?|#[xX][0-9a-fA-F]{1,8}+;?|[A-Za-z][A-Za-z0-9]{1,31};)"
+_JSON_ESCAPE = (
+    r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
+    r'|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]'
+)
+_REPEATED_ESCAPING = re.compile("&(?:amp;)+")
+
+
+class Syntax(Enum):
+    """Character references are read in every syntax, because scraped text keeps them."""
+
+    TEXT = re.compile(f"({_REFERENCE}|&amp;)")
+    JSON = re.compile(f"({_JSON_ESCAPE}|{_REFERENCE})")
+    QUOTED_CELL = re.compile(f'(""|{_REFERENCE})')
+
+
+def read(raw: str, syntax: Syntax) -> str:
+    """The text that a person sees."""
+    if syntax is Syntax.TEXT and "&" not in raw:
+        return raw
+    pieces = syntax.value.split(raw)
+    pieces[1::2] = map(_unescaped, pieces[1::2])
+    return "".join(pieces)
+
+
+def escaped_places(raw: str, syntax: Syntax) -> list[int]:
+    """The indexes, in the text as it is read, of the escaped characters beyond ASCII."""
+    pieces = syntax.value.split(raw)
+    pieces[1::2] = map(_unescaped, pieces[1::2])
+    ends = list(accumulate(map(len, pieces)))
+    return [ends[n] - 1 for n in range(1, len(pieces), 2) if not pieces[n].isascii()]
+
+
+def rewrite(raw: str, syntax: Syntax, parts: Iterable[tuple[str, str]]) -> str:
+    """`parts` cover the text as it is read, each as (before, after). Only changed ones are written.
+
+    A change may take ASCII characters away, but never adds one that needs an escape.
+    """
+    pieces = syntax.value.split(raw)
+    if len(pieces) == 1:
+        return "".join([after for _, after in parts])
+    raw_ends = [0, *accumulate(map(len, pieces))]
+    pieces[1::2] = map(_unescaped, pieces[1::2])
+    text_ends = [0, *accumulate(map(len, pieces))]
+
+    def in_raw(place: int) -> int:
+        index = bisect_left(text_ends, place)
+        return raw_ends[index] - (text_ends[index] - place)
+
+    written, place, copied = [], 0, 0
+    for before, after in parts:
+        if before != after:
+            # A part may end in ASCII that only gave it context.
+            shared = before[-1] == after[-1] and after[-1] < "\x80"
+            start, end = in_raw(place), in_raw(place + len(before) - shared)
+            new = after[: len(after) - shared]
+            if syntax is Syntax.JSON:
+                new = json.dumps(new, ensure_ascii=raw[start:end].isascii())[1:-1]
+            written += (raw[copied:start], new)
+            copied = end
+        place += len(before)
+    return "".join([*written, raw[copied:]])
+
+
+def lost_places(raw: str, syntax: Syntax) -> Iterable[int]:
+    """Where U+FFFD stands in `raw`, as itself or as an escape."""
+    for found in re.finditer(f"{LOST}|{syntax.value.pattern}", raw):
+        if found[0] == LOST or _unescaped(found[0]) == LOST:
+            yield found.start()
+
+
+@lru_cache(maxsize=8192)
+def _unescaped(escape: str) -> str:
+    """One character, or the escape itself if it stands for no single character."""
+    if escape[0] == "\\":
+        return str(json.loads(f'"{escape}"'))
+    if escape == '""':
+        return '"'
+    innermost = escape if escape == "&amp;" else _REPEATED_ESCAPING.sub("&", escape)
+    character = html.unescape(innermost)
+    if innermost[1] == "#":
+        digits = innermost[2:].rstrip(";").lower()
+        code = int(digits[1:], 16) if digits[0] == "x" else int(digits)
+        if 0xD800 <= code < 0xE000:  # half of a pair, which a repair can join
+            return chr(code)
+    return character if len(character) == 1 else escape

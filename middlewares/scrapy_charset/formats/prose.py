@@ -1,0 +1,55 @@
+"""Which format a document is in, and so where its prose is."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from scrapy_charset.formats import csv_text, json_text, markup
+from scrapy_charset.formats.fields import Field, in_text
+
+_CODE_TYPES = ("javascript", "ecmascript", "/css")
+_TABLE_TYPES = ("/csv", "separated-values", "/x-csv", "/tsv")
+
+
+class Format(Enum):
+    HTML = auto()
+    XML = auto()
+    JSON = auto()
+    CSV = auto()
+    TEXT = auto()
+    NO_PROSE = auto()
+
+
+def format_of(text: str, media_type: str, url: str | None = None) -> Format:
+    """Servers send JSON and XML under any type, so how the text starts comes first."""
+    if media_type.endswith(_CODE_TYPES) or is_robots_txt(url):
+        return Format.NO_PROSE
+    if media_type.endswith(_TABLE_TYPES):
+        return Format.CSV
+    if json_text.starts_as_json(text):
+        return Format.JSON
+    if markup.starts_as_markup(text):
+        is_xml = "xml" in media_type or text.startswith("<?xml")
+        return Format.XML if is_xml and not markup.starts_as_html(text) else Format.HTML
+    if "json" in media_type:
+        return Format.JSON
+    if "html" in media_type:
+        return Format.HTML
+    return Format.XML if "xml" in media_type else Format.TEXT
+
+
+def is_robots_txt(url: str | None) -> bool:
+    return url is not None and url.partition("?")[0].endswith("/robots.txt")
+
+
+def prose_of(text: str, form: Format) -> Iterator[Field]:
+    """In order. Fields of plain ASCII, in which no damage can be seen, are left out."""
+    match form:
+        case Format.HTML | Format.XML:
+            return markup.prose(text, form is Format.XML)
+        case Format.JSON:
+            return json_text.prose(text, 0, len(text))
+        case Format.CSV:
+            return csv_text.prose(text)
+        case Format.TEXT:
+            return in_text(text, 0, len(text))
+    return iter(())

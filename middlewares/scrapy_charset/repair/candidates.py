@@ -1,0 +1,188 @@
+"""The readings of some fields through some channels, and the bits that each saves as text."""
+
+from collections.abc import Sequence
+from functools import cache, reduce
+from itertools import repeat
+from operator import and_
+from typing import NamedTuple
+
+from scrapy_charset.decoding import (
+    BEYOND_ASCII,
+    LOST,
+    NOT_A_CHARACTER,
+    UTF8,
+    WESTERN,
+    decode,
+    is_single_byte,
+)
+from scrapy_charset.model.text_model import rarity_of
+from scrapy_charset.repair import controls, misread_legacy
+from scrapy_charset.repair.arcs import patterns_of
+from scrapy_charset.repair.channels import Channel, Reading, bytes_of, channels, misread_bytes
+from scrapy_charset.repair.misread_utf8 import innermost, readings_by_word, undone_exactly
+from scrapy_charset.repair.scoring import EVERYDAY, Candidate, scored
+
+# Of the tables that spell some UTF-8 in a field, those that spell the most get a lattice.
+MOST_LATTICES, SPELLED_SHARE = 2, 0.4
+# So many tail bytes of exact UTF-8 do not come about by chance, and each saves about this much.
+PROOF, BITS_PER_TAIL = 3, 15.0
+# A longer field has no place to be cut at. Its start chooses the one channel that it goes through.
+LONGEST_SEARCHED = 1500
+SAMPLE = 2000
+TWO_BYTE_SCRIPTS = "\u3000"
+
+_ASCII = frozenset(map(chr, range(128)))
+
+
+class Prose(NamedTuple):
+    """A field as it is read, with the places of the characters beyond ASCII that were escaped."""
+
+    text: str
+    escaped: Sequence[int] = ()
+    has_escapes: bool = False
+    is_all_escaped: bool = False
+
+
+class _Rows(NamedTuple):
+    """`tables_with` has a bit for each of `utf8` whose table gives the character."""
+
+    utf8: list[Channel]
+    tables_with: dict[str, int]
+    two_byte: list[Channel]
+    legacy: list[tuple[Channel, ...]]
+
+
+@cache
+def _grouped(only: Channel | None) -> _Rows:
+    grouped = _Rows([], {}, [], [])
+    by_table: dict[str, list[Channel]] = {}
+    for row in [only] if only else sorted(channels(), key=lambda row: row.rarity):
+        if row.is_certain:
+            continue
+        if row.written != UTF8:
+            by_table.setdefault(row.read, []).append(row)
+        else:
+            (grouped.utf8 if is_single_byte(row.read) else grouped.two_byte).append(row)
+    for number, row in enumerate(grouped.utf8):
+        for character in () if row.case else bytes_of(row.read):
+            grouped.tables_with[character] = grouped.tables_with.get(character, 0) | 1 << number
+    return grouped._replace(legacy=list(map(tuple, by_table.values())))
+
+
+def candidates_of(fields: Sequence[Prose], only: Channel | None = None) -> list[list[Candidate]]:
+    """Through every channel, or `only` one that the page has already shown."""
+    grouped = _grouped(only)
+    proven: dict[int, list[Candidate]] = {}
+    readings: list[list[Reading]] = []
+    by_word: dict[Channel, list[int]] = {}
+    for index, field in enumerate(fields):
+        if len(field.text) > LONGEST_SEARCHED and not only:
+            proven[index] = _of_long_field(field)
+            readings.append([])
+            continue
+        found, worn = _readings(field, grouped)
+        if len(found) == 1 and not worn and (gain := _gain_by_structure(field, found[0], only)):
+            proven[index], found = [Candidate(gain, found[0])], []
+        readings.append(found)
+        for channel in worn:
+            by_word.setdefault(channel, []).append(index)
+    for channel, indexes in by_word.items():
+        texts = [fields[index].text for index in indexes]
+        escapes = [len(fields[index].escaped) for index in indexes]
+        for index, found in zip(indexes, readings_by_word(channel, texts, escapes), strict=True):
+            readings[index] += found
+    others = scored([field.text for field in fields], readings, is_shown=only is not None)
+    return [proven.get(index, some) for index, some in enumerate(others)]
+
+
+def _of_long_field(field: Prose) -> list[Candidate]:
+    first = BEYOND_ASCII.search(field.text)
+    start = first.start() if first else 0
+    [found] = candidates_of([Prose(field.text[start : start + LONGEST_SEARCHED // 3])])
+    best = max(found, key=lambda c: c.gain - c.reading.channel.prior, default=None)
+    return candidates_of([field], best.reading.channel)[0] if best and best.gain > 0 else []
+
+
+def _gain_by_structure(field: Prose, reading: Reading, shown: Channel | None) -> float:
+    """Enough exact UTF-8 that spells everyday characters needs no text model. Otherwise 0."""
+    if reading.channel.written != UTF8 or not (shown or reading.channel.read == WESTERN):
+        return 0.0
+    tail_bytes = len(field.text) - len(reading.scored)
+    is_enough = tail_bytes >= (1 if shown else PROOF)
+    return tail_bytes * BITS_PER_TAIL if is_enough and _is_everyday(reading.scored) else 0.0
+
+
+def _is_everyday(text: str) -> bool:
+    return max(map(rarity_of, set(text[:SAMPLE]))) < EVERYDAY
+
+
+def could_give(channel: Channel, field: Prose) -> bool:
+    """Whether the channel turns some text into this one, escapes aside."""
+    text = field.text
+    if escaped := set(field.escaped):
+        text = "".join([c for place, c in enumerate(text) if place not in escaped])
+    data = misread_bytes(text.replace(LOST, ""), channel.read)
+    if data is None or channel.case:
+        return False
+    return not NOT_A_CHARACTER.search(decode(data, channel.written))
+
+
+def _readings(field: Prose, rows: _Rows) -> tuple[list[Reading], list[Channel]]:
+    """What a codec gives, and the channels that have to go word by word."""
+    text = field.text
+    if field.has_escapes and not field.is_all_escaped and rows.utf8:
+        # Most often the raw text alone is garbled, and the escapes beside it are sound.
+        around = misread_legacy.readings(text, field.escaped, rows.utf8[:1])
+        if around and around[0].is_whole and LOST not in around[0].scored:
+            return [misread_legacy.by_runs(around[0])], []
+    characters = set(text) - _ASCII
+    tables = reduce(and_, map(rows.tables_with.get, characters, repeat(0)), -1)
+    exact: dict[str, Channel] = {}
+    while tables > 0:
+        channel = rows.utf8[(tables & -tables).bit_length() - 1]
+        tables &= tables - 1
+        if meant := undone_exactly(text, channel.read):
+            exact.setdefault(meant, channel)
+    found = [
+        Reading(c, [(text, m)], innermost(m)) for m, c in exact.items() if not field.has_escapes
+    ]
+    worn = list(exact.values()) if field.has_escapes else []
+    if exact and _is_settled(text, *next(iter(exact.items()))):
+        return found, worn
+
+    worn += [
+        channel for channel in _lattices(text, rows, bool(exact)) if channel not in exact.values()
+    ]
+    has_two_byte_script = max(characters, default="") >= TWO_BYTE_SCRIPTS
+    worn += rows.two_byte if has_two_byte_script else ()
+    sound = () if field.is_all_escaped else field.escaped
+    for legacy in rows.legacy:
+        if has_two_byte_script or is_single_byte(legacy[0].read):
+            some = misread_legacy.readings(text, sound, legacy)
+            found += map(misread_legacy.by_runs, some) if field.has_escapes else some
+    if mended := controls.reading_of(text):
+        found.append(mended)
+    return found, worn
+
+
+def _lattices(text: str, rows: _Rows, is_exact: bool) -> list[Channel]:
+    """The commonest table, and those under which much of the text spells UTF-8."""
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    found = [channel for channel in rows.utf8[:1] if patterns_of(channel).begun.search(text)]
+    spelled = {}
+    for channel in rows.utf8[1:]:
+        if not (channel.case and is_exact and getattr(text, channel.case)() != text):
+            covered = sum(map(len, patterns_of(channel).exact.findall(text)))
+            if covered and (covered >= SPELLED_SHARE * beyond_ascii or channel.case):
+                spelled[channel] = channel.rarity - 4 * covered
+    return found + sorted(spelled, key=spelled.__getitem__)[:MOST_LATTICES]
+
+
+def _is_settled(text: str, meant: str, channel: Channel) -> bool:
+    """Whether the commonest damage of all gives everyday characters, or another layer of itself."""
+    if channel.read != WESTERN:
+        return False
+    if not text.islower() or not any(letter in text for letter in "šœžÿ"):  # may have been capitals
+        if _is_everyday(meant):
+            return True
+    return undone_exactly(meant, WESTERN) is not None

@@ -1,0 +1,109 @@
+"""Undo a layer of damage at a time, until a search finds nothing more."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from scrapy_charset.decoding import LOST
+from scrapy_charset.formats import escapes
+from scrapy_charset.formats.escapes import Syntax
+from scrapy_charset.repair import controls, destroyed, scan
+from scrapy_charset.repair.candidates import Prose, candidates_of, could_give
+from scrapy_charset.repair.channels import Channel, Reading
+from scrapy_charset.repair.search import BATCH, search
+
+# Three layers are rare. The bound only ends a search that goes round in a circle.
+MOST_LAYERS = 12
+
+
+class Undone(NamedTuple):
+    channel: Channel
+    before: str
+    after: str
+    inferred: int
+
+
+@dataclass(slots=True)
+class Span:
+    """A field under repair. `raw` is how it is now written, and `steps` how it came to that."""
+
+    received: str
+    syntax: Syntax
+    raw: str = ""
+    prose: Prose = field(init=False)
+    steps: tuple[Undone, ...] = ()
+    is_partly_undone: bool = False
+    is_unreadable: bool = False
+
+    def __post_init__(self) -> None:
+        self._write(self.received)
+
+    def _write(self, raw: str) -> None:
+        self.raw, text = raw, escapes.read(raw, self.syntax)
+        if text == raw:
+            self.prose = Prose(text)
+        else:
+            places = () if text.isascii() else escapes.escaped_places(raw, self.syntax)
+            self.prose = Prose(text, places, True, raw.isascii())
+
+    def undo(self, reading: Reading) -> None:
+        before = self.prose
+        self.is_partly_undone = reading.channel.is_certain or not reading.is_whole
+        self._write(
+            escapes.rewrite(self.raw, self.syntax, reading.parts)
+            if before.has_escapes
+            else reading.text
+        )
+        self.steps += (Undone(reading.channel, before.text, self.prose.text, reading.inferred),)
+
+    def give_up(self) -> None:
+        """Half a repair would destroy what someone else could still reverse."""
+        self.is_unreadable, self.steps = True, ()
+        self._write(self.received)
+
+
+def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], language: str | None) -> None:
+    """`verbatim` spans are changed only if the whole page was misread."""
+    unreadable: set[int] = set()
+    changed = set(range(len(spans)))
+    for _ in range(MOST_LAYERS):
+        fields = [span.prose for span in spans]
+        suspects = scan.suspects([prose.text for prose in fields])
+        # A repair is new evidence for the other fields too, but there is no time to ask many again.
+        if len(suspects) > BATCH:
+            suspects = [index for index in suspects if index in changed]
+        suspects = [index for index in suspects if not destroyed.is_only_marks(fields[index].text)]
+        if not suspects:
+            break
+        readings, undecided, whole_page = search(fields, suspects, language)
+        changed = set(readings)
+        unreadable = (unreadable.difference(suspects) | undecided) - changed
+        if whole_page and verbatim:
+            _undo_verbatim(verbatim, whole_page)
+        for index, reading in readings.items():
+            spans[index].undo(reading)
+        if not readings:
+            break
+    # A loss is no sign that what is left is garbled.
+    remains = [span.prose.text.replace(LOST, "") if span.is_partly_undone else "" for span in spans]
+    peaks = scan.peaks_of(remains)
+    unreadable.update(index for index, peak in peaks.items() if peak >= scan.REMAINS_EVIDENCE)
+    for index, span in enumerate(spans):
+        if index in unreadable or controls.DAMAGE.search(span.prose.text):
+            span.give_up()
+    marked = [span for span in spans if destroyed.may_be_destroyed(span.prose.text)]
+    if marked:
+        gains = destroyed.gains_of([span.prose.text for span in marked])
+        for span, gain in zip(marked, gains, strict=True):
+            span.is_unreadable |= gain > 0
+
+
+def _undo_verbatim(spans: Sequence[Span], channel: Channel) -> None:
+    """Escapes in code are the code's own business, so only its raw text is read."""
+    spans = [span for span in spans if not span.raw.isascii()]
+    fields = [Prose(span.raw) for span in spans]
+    if all(could_give(channel, prose) for prose in fields):
+        for span, found in zip(spans, candidates_of(fields, channel), strict=True):
+            if own := [reading for _, reading in found if reading.channel is channel]:
+                span.steps += (Undone(channel, span.raw, own[0].text, own[0].inferred),)
+                span.raw = own[0].text

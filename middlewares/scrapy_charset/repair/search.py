@@ -1,0 +1,243 @@
+"""One layer of damage: for each field, the reading that costs the fewest bits, if any does.
+
+    bits(true text) + bits(this kind of damage) + bits(each switch between sound and damaged)
+
+"No damage" is one of the candidates. The fields of a page are evidence for each other.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from scrapy_charset.model.alphabets import alphabet_of
+from scrapy_charset.model.weights import weights
+from scrapy_charset.repair.candidates import Candidate, Prose, candidates_of, could_give
+from scrapy_charset.repair.channels import Channel, Reading
+from scrapy_charset.repair.scoring import BEYOND_DOUBT
+
+# This many suspects are searched through every channel, and what they show is tried on the rest.
+FIRST_BATCH, BATCH = 4, 12
+# Searching every channel is slow, so a document gets this many batches, and one more for each
+# so many characters. The weakest suspects are last in line.
+FREE_BATCHES = 4
+CHARACTERS_PER_BATCH = 100_000
+MOST_PAGE_CHANNELS = 4
+# Against the whole page being misread: the most bits of an odd field, and those of good text.
+ODD_FIELD, GOOD_TEXT = 2.0, 30.0
+FEW_FIELDS = 30
+SMALL_PAGE = 60
+MOST_TELLING_LETTERS = 2
+ALPHABET_SAMPLE = 20_000
+FIRST_IDEOGRAPH = "\u2e80"
+
+
+class Layer(NamedTuple):
+    """By the index of their field. `whole_page` is the channel that all fields went through."""
+
+    readings: dict[int, Reading]
+    unreadable: set[int]
+    whole_page: Channel | None
+
+
+def search(fields: Sequence[Prose], suspects: Sequence[int], language: str | None) -> Layer:
+    """`suspects` index the fields that the scan has flagged, the worst first."""
+    page = _Page(fields, suspects, language)
+    batch: list[int] = []
+    waiting = list(suspects)
+    size = sum([len(field.text) for field in fields])
+    for _ in range(FREE_BATCHES + size // CHARACTERS_PER_BATCH):
+        if not waiting:
+            break
+        # The first few often show what is wrong with all.
+        count = BATCH if batch else FIRST_BATCH
+        batch, waiting = waiting[:count], waiting[count:]
+        if page.search_every_channel(batch):
+            waiting = [index for index in waiting if not page.is_explained(index)]
+    layer = page.decide()
+    # Those that were never searched are taken to be like the last that were.
+    if waiting and any(index in layer.readings or index in layer.unreadable for index in batch):
+        layer.unreadable.update(index for index in waiting if index not in layer.readings)
+    return layer
+
+
+class _Page:
+    def __init__(self, fields: Sequence[Prose], suspects: Sequence[int], language: str | None):
+        self._fields, self._suspects, self._language = fields, suspects, language
+        self._found: dict[int, list[Candidate]] = {}
+        self._searched: set[int] = set()
+        self._page_channels: list[Channel] = []
+        self._tried: dict[Channel, set[int]] = {}
+
+    def search_every_channel(self, batch: list[int]) -> bool:
+        """Whether the batch showed new damage, which is then looked for in all other fields."""
+        found = candidates_of([self._fields[index] for index in batch])
+        self._found.update(zip(batch, found, strict=True))
+        self._searched.update(batch)
+        if len(self._fields) == 1:
+            return False
+        support: Counter[Channel] = Counter()
+        for some in found:
+            for gain, reading in some:
+                if gain > max(0, max(g for g, _ in some) - weights().switch):
+                    support[reading.channel] += round(gain)
+        shown = [
+            channel
+            for channel in sorted(support, key=lambda channel: channel.prior - support[channel])[:2]
+            if support[channel] > channel.prior and not channel.is_certain
+            if channel not in self._page_channels
+        ][: MOST_PAGE_CHANNELS - len(self._page_channels)]
+        # On a page that is mostly sound, what the scan has dismissed stays dismissed.
+        suspects = set(self._suspects)
+        is_likely_whole = len(self._fields) < SMALL_PAGE or len(suspects) * FEW_FIELDS > len(
+            self._fields
+        )
+        for channel in shown:
+            self._page_channels.append(channel)
+            others = [
+                index
+                for index, field in enumerate(self._fields)
+                if not (index in self._searched or field.text.isascii() or self.is_explained(index))
+                if is_likely_whole or index in suspects
+            ]
+            self._tried[channel] = set(others)
+            found = candidates_of([self._fields[index] for index in others], channel)
+            for index, some in zip(others, found, strict=True):
+                self._found.setdefault(index, []).extend(some)
+        return bool(self._page_channels)
+
+    def is_explained(self, index: int) -> bool:
+        found = self._found.get(index, ())
+        return any(r.is_whole and gain > r.channel.prior for gain, r in found)
+
+    def decide(self) -> Layer:
+        best = {index: self._ranked(index, {})[:2] for index, some in self._found.items() if some}
+        # Damage behind escapes says nothing about the raw text beside it, nor the other way round.
+        shown = Counter(
+            (ranked[0].reading.channel, self._fields[index].is_all_escaped)
+            for index, ranked in best.items()
+            if ranked[0].gain > 0
+        )
+        if len(best) > 1 and shown:
+            for index, ranked in best.items():
+                own = ranked[0].reading.channel if ranked[0].gain > 0 else None
+                if len(ranked) > 1 or not own:
+                    best[index] = self._ranked(index, self._priors(index, shown, own))[:2]
+        layer = Layer({}, set(), None)
+        for index, (first, *second) in best.items():
+            if first.gain > 0:
+                if second and first.gain - second[0].gain < weights().lead_over_rival:
+                    layer.unreadable.add(index)
+                else:
+                    layer.readings[index] = first.reading
+        return self._as_whole_page(layer)
+
+    def _priors(
+        self, index: int, shown: Counter[tuple[Channel, bool]], own: Channel | None
+    ) -> dict[Channel, float]:
+        """A channel is as likely as its share of the other fields."""
+        priors = {}
+        for (channel, is_escaped), count in shown.items():
+            others = count - (channel is own)
+            if others and is_escaped == self._fields[index].is_all_escaped:
+                share = math.log2(max(1, (len(self._fields) - others) / others))
+                priors[channel] = min(channel.prior, share)
+        return priors
+
+    def _ranked(self, index: int, priors: dict[Channel, float]) -> list[Candidate]:
+        """Each different text once, with all that speaks for and against it, the best first."""
+        found = self._found[index]
+        if len(found) == 1 and found[0].gain > BEYOND_DOUBT:
+            return [Candidate(found[0].gain - found[0].reading.channel.prior, found[0].reading)]
+        ranked: dict[str, Candidate] = {}
+        for gain, reading in found:
+            gain -= priors.get(reading.channel, reading.channel.prior)
+            if abs(gain) < BEYOND_DOUBT:
+                gain += self._familiarity(self._fields[index].text, reading.scored)
+            if reading.scored not in ranked or gain > ranked[reading.scored].gain:
+                ranked[reading.scored] = Candidate(gain, reading)
+        first, *others = sorted(ranked.values(), key=lambda candidate: -candidate.gain)
+        # Undoing more or less of the same damage makes no rival, nor does a first step towards it.
+        own = first.reading.channel
+        rivals = [
+            Candidate(gain, reading)
+            for gain, reading in others
+            if (reading.channel.written, reading.channel.read) != (own.written, own.read)
+            and not reading.channel.is_certain
+        ]
+        return [first, *rivals]
+
+    def _familiarity(self, seen: str, meant: str) -> float:
+        letters, words = self._alphabet
+        if not letters:
+            return 0.0
+        before, after = _letters(seen), _letters(meant)
+        strangers = len(before - after - letters) - 2 * len(after - before - letters)
+        if words:
+            strangers -= 3 * bool(words & (set(seen.lower().split()) - set(meant.lower().split())))
+        bound = MOST_TELLING_LETTERS
+        return weights().familiar_letter * max(-2 * bound, min(bound, strangers))
+
+    @cached_property
+    def _alphabet(self) -> tuple[set[str], set[str]]:
+        """The letters of the language and of the sound text, and the language's one-letter words."""
+        letters, words = alphabet_of(self._language) if self._language else ("", "")
+        suspects = set(self._suspects)
+        sound = [field.text for index, field in enumerate(self._fields) if index not in suspects]
+        return _letters("".join(sound)[:ALPHABET_SAMPLE] + letters), set(words)
+
+    def _as_whole_page(self, layer: Layer) -> Layer:
+        """If one channel gives all the raw text, it may explain even fields that say little."""
+        if not self._page_channels:
+            return layer
+        raw = [i for i, f in enumerate(self._fields) if not (f.is_all_escaped or f.text.isascii())]
+        readings = {channel: self._whole_readings(channel, raw) for channel in self._page_channels}
+        totals = {
+            c: sum([gain for gain, _ in some.values()]) - c.prior for c, some in readings.items()
+        }
+        channel = max(totals, key=totals.__getitem__)
+        found, suspects = readings[channel], set(self._suspects)
+        if totals[channel] < weights().whole_page or not found:
+            return layer
+        # A garbled page has odd fields of its own. Only good text speaks firmly against it.
+        against = [i for i, (gain, _) in found.items() if gain < -GOOD_TEXT and i not in suspects]
+        if sum([bool(_letters(self._fields[i].text)) for i in against]) > len(found) // FEW_FIELDS:
+            return layer
+        chosen = {index: layer.readings.get(index) for index in found}
+        regret = sum(
+            min(ODD_FIELD, next((g for g, r in self._found[i] if r is other), 0) - found[i].gain)
+            if other
+            else min(ODD_FIELD, -found[i].gain)
+            for i, other in chosen.items()
+        )
+        kinds = Counter(reading and reading.channel for reading in chosen.values())
+        bits_to_say_which = sum([n * math.log2(len(found) / n) for n in kinds.values()])
+        if regret > bits_to_say_which + weights().whole_page:
+            return layer
+        whole = {index: reading for index, (_, reading) in found.items()}
+        return Layer(layer.readings | whole, layer.unreadable - whole.keys(), channel)
+
+    def _whole_readings(self, channel: Channel, indexes: list[int]) -> dict[int, Candidate]:
+        """Empty unless every field either is as the channel leaves it, or has a reading in it."""
+        found, missing = {}, []
+        for index in indexes:
+            if own := _best_whole(self._found.get(index, ()), channel):
+                found[index] = own
+            elif not could_give(channel, self._fields[index]):
+                return {}
+            else:
+                missing.append(index)
+        missing = [index for index in missing if index not in self._tried[channel]]
+        others = candidates_of([self._fields[index] for index in missing], channel)
+        best = (_best_whole(some, channel) for some in others)
+        return found | {index: own for index, own in zip(missing, best, strict=True) if own}
+
+
+def _best_whole(found: Sequence[Candidate], channel: Channel) -> Candidate | None:
+    own = [c for c in found if c.reading.channel is channel and c.reading.is_whole]
+    return max(own, key=lambda candidate: candidate.gain, default=None)
+
+
+def _letters(text: str) -> set[str]:
+    return {c for c in set(text.lower()) if "\x7f" < c < FIRST_IDEOGRAPH and c.isalpha()}

@@ -1,0 +1,128 @@
+"""Repair the prose of a document or a string, and say what state it is in."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from scrapy_charset.decoding import LOST
+from scrapy_charset.formats import escapes
+from scrapy_charset.formats.fields import Field
+from scrapy_charset.formats.prose import Format, prose_of
+from scrapy_charset.provenance import Finding, Repair, Status, Step
+from scrapy_charset.repair import controls, scan
+from scrapy_charset.repair.layers import Span, undo_layers
+from scrapy_charset.repair_log import RepairLog
+
+FIRST_POSITIONS = 10
+# Fields are searched together up to this size, which bounds the memory for a large document.
+CHARACTERS_AT_ONCE = 200_000
+
+_STEPS = {controls.C1_CONTROLS: Step.C1_CONTROLS, controls.SURROGATES: Step.SURROGATES}
+
+
+@dataclass(frozen=True, slots=True)
+class RepairedText:
+    """The fields mean what a provenance's do; docs/provenance.md describes them."""
+
+    text: str
+    status: Status = Status.CLEAN
+    findings: tuple[Finding, ...] = ()
+    repairs: tuple[Repair, ...] = ()
+    lost_characters: int = 0
+    inferred_characters: int = 0
+    lost_positions: tuple[int, ...] = ()
+
+
+def repair_text(text: str, language: str | None = None) -> RepairedText:
+    """Undo the mojibake in a string from any source. `language` is a hint, such as "pt-BR".
+
+    >>> repair_text("CafÃ©").text
+    'Café'
+    >>> repair_text("S?o Paulo, Bras?lia").status
+    <Status.LOST: 'lost'>
+    """
+    if not isinstance(text, str):
+        raise TypeError(f"text must be str, not {type(text).__name__}; resolve() takes bytes")
+    if language is not None and not isinstance(language, str):
+        raise TypeError(f"language must be a tag such as 'pt-BR', not {type(language).__name__}")
+    if not scan.may_be_damaged(text):
+        return RepairedText(text)
+    return repair_prose(text, Format.TEXT, language)
+
+
+def repair_prose(
+    text: str, form: Format, language: str | None, may_change: bool = True
+) -> RepairedText:
+    """Unless it `may_change` the text, what could be restored is reported as unreadable."""
+    output = _Output(text)
+    for fields in _batches(prose_of(text, form)):
+        # A field that is repeated is searched once, and is no more evidence than it was at first.
+        keys = [(text[start:end], syntax, verbatim) for start, end, syntax, verbatim in fields]
+        spans = {key: Span(key[0], key[1]) for key in dict.fromkeys(keys)}
+        prose = [span for key, span in spans.items() if not key[2]]
+        if may_change:
+            undo_layers(prose, [span for key, span in spans.items() if key[2]], language)
+        elif not output.is_unreadable:
+            undo_layers(prose, (), language)
+            for span in prose:
+                if span.steps:
+                    span.give_up()
+        output.add(fields, [spans[key] for key in keys])
+    return output.finish()
+
+
+def _batches(fields: Iterable[Field]) -> Iterator[list[Field]]:
+    batch, size = [], 0
+    for field in fields:
+        batch.append(field)
+        size += field.end - field.start
+        if size > CHARACTERS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+class _Output:
+    """The document with its changed fields written back, and the tally of what was found."""
+
+    def __init__(self, text: str) -> None:
+        self.is_unreadable = False
+        self._text, self._log = text, RepairLog()
+        self._pieces: list[str] = []
+        self._positions: list[int] = []
+        self._copied = self._shift = self._lost = self._inferred = 0
+
+    def add(self, fields: list[Field], spans: list[Span]) -> None:
+        for field, span in zip(fields, spans, strict=True):
+            self.is_unreadable |= span.is_unreadable
+            if LOST in span.prose.text and not field.verbatim:
+                self._lost += span.prose.text.count(LOST)
+                if room := FIRST_POSITIONS - len(self._positions):
+                    places = islice(escapes.lost_places(span.raw, span.syntax), room)
+                    self._positions += [field.start + self._shift + place for place in places]
+            if span.steps:
+                self._pieces += (self._text[self._copied : field.start], span.raw)
+                self._copied = field.end
+                self._shift += len(span.raw) - len(span.received)
+            for channel, before, after, inferred in span.steps:
+                step = _STEPS.get(channel, Step.DOUBLE_ENCODED)
+                self._log.note(step, channel.written, channel.read, 1, before, after)
+                self._inferred += inferred
+
+    def finish(self) -> RepairedText:
+        if not (self._pieces or self._lost or self.is_unreadable):
+            return RepairedText(self._text)
+        holds = {
+            Finding.DOUBLE_ENCODED: bool(self._pieces),
+            Finding.REPLACEMENT_CHARACTERS: self._lost > 0,
+            Finding.UNREADABLE: self.is_unreadable,
+        }
+        return RepairedText(
+            "".join([*self._pieces, self._text[self._copied :]]),
+            Status.LOST if self._lost or self.is_unreadable else Status.REPAIRED,
+            tuple(filter(holds.get, holds)),
+            self._log.repairs,
+            self._lost,
+            self._inferred,
+            tuple(self._positions),
+        )

@@ -1,0 +1,163 @@
+"""Fit the scan: for each pair of characters, how much likelier it is in damaged than in sound text."""
+
+import random
+import re
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrapy_charset.decoding import HIGH_BYTES, LOST, UTF8, WESTERN, decode, is_single_byte
+from scrapy_charset.model.hypotheses import language_share
+from scrapy_charset.model.pair_model import code_units
+from scrapy_charset.repair import scan
+from scrapy_charset.repair.channels import channels, destroyed_marks
+from scrapy_charset.repair.scan import STEPS_PER_BIT
+from training import shapes
+from training.damage import languages_in, misread, worn
+from training.languages import languages, words_of
+from training.smoothing import Floats, pair_counts
+
+CHARACTERS = 60_000
+MOST_AGAINST, MOST_FOR = -4, 14
+# Between two ASCII characters the evidence fades, so that far-apart oddities do not add up.
+FADING = -1
+# What any pair may turn up in sound text, alone and as a share of its characters' frequencies.
+LEAST_SHARE, ANY_NEIGHBOUR = 2e-6, 0.01
+LEAST_DAMAGED_SHARE = 1e-6
+RATIO_CLASSES = (-4, -2, -1, 0, 1, 2, 3, 5, 7)
+
+CERTAIN = scan.CERTAIN / STEPS_PER_BIT
+END_OF_FIELD = -8 * STEPS_PER_BIT
+FEWEST_PAIRS = 20_000
+MARKS = "\xa0\xad“”‘’«»–—…·•\u3000"
+MARKS_BESIDE_WORDS = "\xa0\xad“”‘’«»–—…"
+
+_ASCII_FOLD = {"<": "\0\n\r>", " ": "\t", "0": "123456789", '"': "'", ".": ",:!)", "/": "#$%*+=(-"}
+
+
+def fit(texts: Mapping[str, str]) -> dict[str, NDArray[np.generic]]:
+    # Pages have more capitals, and more rare words and names, than the made-up text has.
+    sound = [code_units(text + text[: len(text) // 3].upper()) for text in texts.values()]
+    sound += [code_units(" ".join(map(str.title, words_of(name)))) for name in languages()]
+    damaged = [(code_units(text), rarity) for text, rarity in _damaged(texts)]
+    symbol_of = _symbols(sound[: len(texts)], [units for units, _ in damaged])
+    size, ascii_ = symbol_of.max() + 1, np.ix_(symbol_of[:128], symbol_of[:128])
+
+    def shares(units: NDArray[np.uint16]) -> Floats:
+        counts = pair_counts(symbol_of[units], size)
+        counts[ascii_] = 0
+        found: Floats = counts / max(counts.sum(), FEWEST_PAIRS)
+        return found
+
+    in_sound = np.full((size, size), LEAST_SHARE)
+    for units in sound:
+        found = shares(units)
+        in_sound = np.maximum(
+            in_sound, found + ANY_NEIGHBOUR * np.outer(found.sum(1), found.sum(0))
+        )
+    in_damaged = np.full((size, size), LEAST_DAMAGED_SHARE)
+    for units, rarity in damaged:
+        in_damaged = np.maximum(in_damaged, shares(units) * 2 ** (-rarity / 2))
+    bits = np.clip(np.log2(in_damaged / in_sound), MOST_AGAINST, MOST_FOR)
+    bits = np.where(_is_typography(symbol_of), np.minimum(bits, 0), bits)
+    bits = np.maximum(bits, _of_utf8(symbol_of, in_sound))
+    never_sound = symbol_of[[*range(0x80, 0xA0), ord(LOST)]]
+    bits[:, never_sound] = bits[never_sound] = CERTAIN
+    steps = np.rint(bits * STEPS_PER_BIT).astype(np.int8)
+    steps[ascii_] = FADING
+    steps[symbol_of[ord("<")], symbol_of[:128]] = END_OF_FIELD
+    return {"symbol_of": symbol_of.astype(np.uint16), "evidence": steps}
+
+
+def _is_typography(symbol_of: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Pairs that sound text is full of, in more forms than any made-up text has."""
+    size = symbol_of.max() + 1
+    is_letter, is_plain, is_mark = (np.zeros(size, bool) for _ in range(3))
+    is_letter[symbol_of[[code for code in range(0x10000) if shapes.script_of(code)]]] = True
+    is_plain[symbol_of[:128]] = True
+    is_mark[symbol_of[code_units(MARKS)]] = True
+    is_gap = (is_plain & ~is_letter) | is_mark
+    found = np.outer(~is_letter, is_gap) | np.outer(is_gap, ~is_letter) | np.diag(~is_letter)
+    for mark in symbol_of[code_units(MARKS_BESIDE_WORDS)]:
+        found[mark] = found[:, mark] = True
+    return found
+
+
+def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats) -> Floats:
+    """Two characters that spell UTF-8 are worth a look whatever they spell, unless they are usual."""
+    bits = np.full(in_sound.shape, -np.inf)
+    for channel in channels():
+        if channel.written == UTF8 and is_single_byte(channel.read) and channel.rarity < 7:
+            leads, tails = (
+                decode(bytes(values), channel.read)
+                for values in (range(0xC2, 0xF1), range(0x80, 0xC0))
+            )
+            leads = leads.lower() if channel.case else leads
+            is_usual_table = channel.read == WESTERN and not channel.case
+            pairs = np.ix_(symbol_of[code_units(leads)], symbol_of[code_units(tails)])
+            most = np.where(
+                in_sound[pairs] < 4 * LEAST_SHARE, MOST_FOR, 2 if is_usual_table else -np.inf
+            )
+            bits[pairs] = np.maximum(bits[pairs], most)
+            if is_usual_table:  # the first bytes of nearly all Western text, and of punctuation
+                bits[np.ix_(symbol_of[code_units("ÂÃ")], symbol_of[code_units(tails)])] = CERTAIN
+                capitals = symbol_of[code_units("ÄÅÎÏÐÑ")]
+                bits[np.ix_(capitals, symbol_of[code_units(tails)])] = MOST_FOR
+                small = symbol_of[ord("a") : ord("z") + 1]
+                bits[np.ix_(small, symbol_of[code_units("ÂÃÄÅ")])] = MOST_FOR
+                bits[symbol_of[ord("â")], symbol_of[ord("€")]] = CERTAIN
+    return bits
+
+
+def _damaged(texts: Mapping[str, str]) -> Iterator[tuple[str, float]]:
+    rng = random.Random(0)
+    everyone = "".join(t[: int(4000 * language_share(n) ** 0.5)] for n, t in texts.items())
+    for mark in filter(str.isalpha, destroyed_marks()):
+        yield re.sub("[^\0-\x7f]", mark, everyone), 0
+    for channel in channels():
+        if channel.written != UTF8:
+            for language in languages_in(channel.written):
+                rarity = channel.rarity + 2 * (language in ("en", "de"))
+                yield misread(texts[language][: 5 * CHARACTERS], channel), rarity
+            continue
+        yield misread(everyone, channel), channel.rarity
+        for language in (
+            texts if channel.read == WESTERN else [*languages_in(channel.read), "de", "fr"]
+        ):
+            yield (garbled := misread(texts[language][:CHARACTERS], channel)), channel.rarity
+            if channel.read == WESTERN and not channel.case:
+                pieces = re.findall("(?s).{1,500}", garbled)
+                yield "".join(worn(piece, rng) for piece in pieces), 0
+                yield re.sub("(?<=[À-ï])[^\0-\x7f]", "&;", garbled), 4
+
+
+def _symbols(
+    sound: list[NDArray[np.uint16]], damaged: list[NDArray[np.uint16]]
+) -> NDArray[np.intp]:
+    """A character of a single-byte table is a symbol. Others go by kind and by how suspect they are."""
+
+    def peak(texts: list[NDArray[np.uint16]]) -> Floats:
+        counts = (np.bincount(units[units > 127], minlength=0x10000) for units in texts)
+        highest = np.full(0x10000, LEAST_SHARE)
+        for found in counts:
+            highest = np.maximum(highest, found / max(found.sum(), 20_000))
+        return highest
+
+    in_sound = peak(sound)
+    classes = np.digitize(np.log2(peak(damaged) / in_sound), RATIO_CLASSES)
+    tables = {channel.read for channel in channels() if is_single_byte(channel.read)}
+    own = {c for table in tables for c in decode(HIGH_BYTES, table)} | set(map(chr, range(0xA0)))
+    folded = {c: kept for kept, others in _ASCII_FOLD.items() for c in others}
+
+    def name(code: int) -> str:
+        if (character := chr(code)) in own or character == LOST:
+            return folded.get(character, character)
+        kind = shapes.script_of(code) or shapes.kind_of(code)
+        if kind in ("CJK", "HANGUL"):
+            is_kana = 0x3040 <= code < 0x3100
+            return f"{kind} {is_kana} {classes[code]} {in_sound[code] > 2e-5}"
+        return f"{kind} {classes[code] // 3}"
+
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(name(code), len(numbers)) for code in range(0x10000)])
