@@ -5,13 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from scrapy import signals
-from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.utils.project import get_project_settings
 
 from crawler.demo_site.hosts import demo_sites
 from crawler.items import Notice
 from scrapy_charset.cli.main import main as scrapy_charset
 from scrapy_charset.safe_text import printable
+from scrapy_charset.versions import crawler_process
 
 
 def crawl(store: str) -> list[Notice]:
@@ -23,7 +23,7 @@ def crawl(store: str) -> list[Notice]:
     settings = get_project_settings()
     settings.setdict({"CHARSET_AUDIT": store, "LOG_LEVEL": "WARNING"}, "cmdline")
     with demo_sites() as sites:
-        process = AsyncCrawlerProcess(settings)
+        process = crawler_process(settings)
         crawler = process.create_crawler("notices")
         crawler.signals.connect(collect, signals.item_scraped)
         process.crawl(crawler, urls=",".join(site.url() for site in sites))

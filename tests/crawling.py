@@ -2,15 +2,20 @@
 
 import asyncio
 import json
+import re
 import subprocess
 import sys
 import warnings
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
+from threading import Thread
 
 from scrapy import Request, Spider, signals
-from scrapy.crawler import AsyncCrawlerRunner
+from scrapy.crawler import CrawlerRunner
 from scrapy.exceptions import ScrapyDeprecationWarning
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet import asyncioreactor
 
 ROOT = Path(__file__).parent.parent
 LOOPBACK_ONLY = {
@@ -19,6 +24,7 @@ LOOPBACK_ONLY = {
     "COOKIES_ENABLED": False,
 }
 SETTINGS = LOOPBACK_ONLY | {"ADDONS": {"scrapy_charset.Addon": 100}}
+STOCK = {"ADDONS": {}}
 
 
 @dataclass
@@ -27,8 +33,31 @@ class Crawl:
     stats: dict = field(default_factory=dict)
 
 
-def crawl(spider, settings=None, **arguments):
-    """Fails on an error in a callback or a pipeline, and on Scrapy's deprecation warnings."""
+@cache
+def event_loop():
+    """A reactor cannot be restarted, so it is started once, and each crawl turns its loop."""
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    asyncioreactor.install(loop)
+    from twisted.internet import reactor
+
+    reactor.getThreadPool().threadFactory = partial(Thread, daemon=True)
+    reactor.startRunning(installSignalHandlers=False)
+    return loop
+
+
+async def download(crawler, request):
+    """A request that is awaited, in the way of the installed Scrapy."""
+    if hasattr(crawler.engine, "download_async"):
+        return await crawler.engine.download_async(request)
+    return await maybe_deferred_to_future(crawler.engine.download(request))
+
+
+def crawl(spider, settings=None, plugin=None, **arguments):
+    """Fails on an error in a callback or a pipeline, and on Scrapy's deprecation warnings.
+
+    A `plugin` has warnings of its own, so with one only those that name us count.
+    """
     result, failures = Crawl(), []
 
     def scraped(item):
@@ -38,22 +67,25 @@ def crawl(spider, settings=None, **arguments):
         failures.append(failure)
 
     async def run():
-        runner = AsyncCrawlerRunner(
-            SETTINGS | {"TWISTED_REACTOR_ENABLED": False} | (settings or {})
-        )
+        runner = CrawlerRunner(SETTINGS | (settings or {}))
         crawler = runner.create_crawler(spider)
         crawler.signals.connect(scraped, signals.item_scraped)
         crawler.signals.connect(failed, signals.spider_error)
         crawler.signals.connect(failed, signals.item_error)
-        await runner.crawl(crawler, **{"name": "test"} | arguments)
+        await runner.crawl(crawler, **{"name": "test"} | arguments).asFuture(loop)
         result.stats = crawler.stats.get_stats()
 
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ScrapyDeprecationWarning)
-        asyncio.run(run())
+        asyncio.set_event_loop(loop := event_loop())
+        loop.run_until_complete(asyncio.wait_for(run(), 120))
     for failure in failures:
         failure.raiseException()
-    deprecations = [str(w.message) for w in caught if w.category is ScrapyDeprecationWarning]
+    deprecations = [str(w) for w in caught if w.category is ScrapyDeprecationWarning]
+    if plugin:
+        deprecations = [
+            w for w in deprecations if re.search("charset|Charset|Checkpoint|ItemMidd", w)
+        ]
     assert not deprecations, deprecations
     return result
 

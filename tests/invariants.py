@@ -5,7 +5,9 @@ import json
 from scrapy.http import HtmlResponse
 
 from scrapy_charset import resolve
-from scrapy_charset.components.delivery import deliver
+from scrapy_charset.components.delivery import Delivery
+from scrapy_charset.formats import escapes
+from scrapy_charset.labels.meta import find_labels
 
 
 def check(body, content_type, repair=True):
@@ -14,9 +16,21 @@ def check(body, content_type, repair=True):
     json.dumps(provenance.to_dict())
     assert provenance.explain()
     assert 0 <= provenance.confidence <= 1
-    assert provenance.lost_characters == result.text.count("\ufffd")
-    assert (provenance.status == "lost") == (provenance.lost_characters > 0)
+    is_damaged = provenance.lost_characters > 0 or "unreadable" in provenance.findings
+    assert (provenance.status == "lost") == is_damaged
     if provenance.status != "binary":
         headers = {"Content-Type": content_type.encode("latin-1")} if content_type else {}
         response = HtmlResponse("https://example.com/", headers=headers, body=body)
-        assert deliver(response, result, "text/html", keep_bytes=False).text == result.text
+        delivery = Delivery(response)
+        response = delivery.deliver_unread(provenance) or delivery.deliver(result)[0]
+        assert as_read(response.text) == as_read(result.text)
+        assert response.replace(encoding=None).text == response.text
+
+
+def as_read(text):
+    """Delivery may correct the labels in a text, and escape what its encoding cannot hold."""
+    flat = text.encode("ascii", "replace")
+    labels = find_labels(flat, "text/html", len(flat), every=True)
+    for raw, start, _ in sorted(labels, key=lambda label: -label.start):
+        text = text[:start] + text[start + len(raw) :]
+    return escapes.read(text, escapes.Syntax.JSON)

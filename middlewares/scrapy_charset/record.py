@@ -4,6 +4,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from frostwork.encoding import resolve_label
+
+from scrapy_charset import versions
 from scrapy_charset.decoding import (
     LOST,
     UTF8,
@@ -19,6 +22,7 @@ from scrapy_charset.labels.declarations import Declarations
 from scrapy_charset.options import NEVER_OBEYED, Options
 from scrapy_charset.provenance import Finding, Provenance, Repair, Source, Status, Step
 from scrapy_charset.repair.text import RepairedText
+from scrapy_charset_aliases import mend
 
 _FINDINGS_OF_DECODING = {
     Step.MIXED: (Finding.MIXED,),
@@ -47,7 +51,28 @@ def assess(
     encoding = verdict.encoding
     confirmed = [claim for claim in declarations.claims if document.reads_alike(claim, encoding)]
     facts = _Facts(frozenset(confirmed), document.is_utf8, media_type.endswith("json"))
-    return _provenance(declarations, verdict, facts, options)
+    provenance = _provenance(declarations, verdict, facts, options)
+    if versions.READS_AS_BROWSERS and (declarations.browser_encoding or versions.has_detector()):
+        return provenance
+    return _for_older_scrapy(provenance, document, declarations)
+
+
+def _for_older_scrapy(
+    provenance: Provenance, document: Document, declarations: Declarations
+) -> Provenance:
+    """It finds labels, guesses or decodes unlike a browser, so its text is made and compared."""
+    codec, encoding = declarations.stock_codec, str(provenance.encoding)
+    obeyed = codec and (resolve_label(codec) or mend(codec).encoding or codec)
+    if encoding == UTF8 and document.is_utf8 and obeyed in (None, UTF8):
+        garbles = False
+    else:
+        stock = versions.stock_text(
+            document.body, codec or versions.guess_without_detector(document.body)
+        )
+        garbles = stock != document.text(encoding)
+    if obeyed and decoder_of(obeyed) == decoder_of(provenance.browser_encoding or ""):
+        obeyed = provenance.browser_encoding
+    return replace(provenance, browser_encoding=obeyed, browser_garbles=garbles)
 
 
 # Most pages of a crawl differ in nothing that is recorded, so they share one immutable record.

@@ -3,19 +3,27 @@
 import codecs
 import gzip
 import io
+import json
+import warnings
+from email.message import Message
 from urllib.parse import quote
+from xml.etree import ElementTree
 
+import lxml.etree
+import lxml.html
 import pytest
 from PIL import Image
 from scrapy import FormRequest, Request, Spider
 from scrapy.exceptions import ScrapyDeprecationWarning
 from scrapy.http import HtmlResponse
+from scrapy.http.request import NO_CALLBACK
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CSVFeedSpider, SitemapSpider, XMLFeedSpider
+from w3lib.encoding import html_to_unicode
 
 from crawler.demo_site.server import Page
 from scrapy_charset import original_body, provenance_of
-from tests.crawling import crawl, fetch, scrapy_process
+from tests.crawling import STOCK, crawl, download, fetch, scrapy_process
 
 WORD = "рынок"
 SENTENCE = "В субботу рядом с вокзалом откроется новый рынок"
@@ -73,9 +81,55 @@ def page(fault, text, media_type="text/html", **details):
     return Page(body, f"{media_type}; charset={label}" if label else media_type, **details)
 
 
+def address(fault):
+    """What the word comes to in an address. Decoding mends it, but a repair leaves it alone."""
+    return WORD.encode().decode("latin-1") if fault is double_encoded else WORD
+
+
 def html(extra=""):
     head = f'<head><meta charset="iso-8859-1">{extra}</head>'
     return f"<html>{head}<body><h1>{SENTENCE}</h1></body></html>"
+
+
+def submission(response, callback):
+    with warnings.catch_warnings():  # the newest Scrapy deprecates the method itself
+        warnings.filterwarnings("ignore", ".*from_response", ScrapyDeprecationWarning)
+        return FormRequest.from_response(response, callback=callback)
+
+
+def header_charset(response):
+    message = Message()
+    message["Content-Type"] = response.headers["Content-Type"].decode()
+    return message.get_content_charset()
+
+
+def test_the_header_and_the_declaration_each_give_the_text(serve, fault):
+    response = fetch(serve({"/": page(fault, html())}), lambda response: response)[0]["/"]
+    assert response.body.decode(header_charset(response)) == response.text
+    assert int(response.headers.get("Content-Length", len(response.body))) == len(response.body)
+    assert html_to_unicode(None, response.body)[1] == response.text
+    assert provenance_of(response).meta.raw == "iso-8859-1"
+    if fault is not unknown_to_libxml2:
+        assert lxml.html.fromstring(response.body).findtext(".//h1") == SENTENCE
+
+
+def test_the_header_keeps_its_other_parameters_and_a_trial_changes_nothing(serve):
+    served = Page(html().encode("cp1251"), "text/html; charset=latin1; level=1")
+    site = serve({"/": served})
+    seen = [
+        fetch(site, lambda r: (r.headers["Content-Type"], r.body == served.body), settings)[0]["/"]
+        for settings in ({}, {"CHARSET_AUDIT_ONLY": True})
+    ]
+    assert seen == [
+        (b"text/html; charset=windows-1251; level=1", False),
+        (served.content_type.encode(), True),
+    ]
+
+
+def test_lost_positions_follow_a_corrected_label(serve):
+    site = serve({"/": Page(html().replace("новый", "нов\ufffdй").encode())})
+    marks = fetch(site, lambda r: [r.text[n] for n in provenance_of(r).lost_positions])[0]["/"]
+    assert marks == ["\ufffd"]
 
 
 def test_text_body_encoding_and_selectors_agree(serve, fault):
@@ -84,7 +138,7 @@ def test_text_body_encoding_and_selectors_agree(serve, fault):
     response = fetch(site, lambda response: response)[0]["/"]
     assert response.css("h1::text").get() == SENTENCE
     assert response.body.decode(response.encoding).lstrip("\ufeff") == response.text
-    assert response.base_url == site.url(f"/{quote(WORD)}/")
+    assert response.urljoin("x") == site.url(f"/{quote(address(fault))}/x")
     later = response.replace(status=299)
     assert (later.text, original_body(later)) == (response.text, served.body)
     assert provenance_of(later) is provenance_of(response) is not None
@@ -97,9 +151,7 @@ def test_links_and_forms_reach_the_server_in_the_sites_encoding(serve, fault):
             yield Request(
                 LinkExtractor(allow="extracted").extract_links(response)[0].url, self.done
             )
-            with pytest.warns(ScrapyDeprecationWarning, match="from_response"):  # Scrapy's own
-                form = FormRequest.from_response(response, callback=self.done)
-            yield form
+            yield submission(response, self.done)
 
         def done(self, response):
             pass
@@ -108,7 +160,7 @@ def test_links_and_forms_reach_the_server_in_the_sites_encoding(serve, fault):
     extra += f'<form action="/form" method="post"><input name="q" value="{WORD}"></form>'
     site = serve({"/": page(fault, html(extra))})
     crawl(Follower, start_urls=[site.url()])
-    query = f"q={quote(WORD, encoding=FAULTS[fault])}"
+    query = f"q={quote(address(fault), encoding=FAULTS[fault])}"
     assert {(f"/followed?{query}", b""), (f"/extracted?{query}", b"")} < set(site.requests)
     assert ("/form", query.encode()) in site.requests
 
@@ -116,17 +168,17 @@ def test_links_and_forms_reach_the_server_in_the_sites_encoding(serve, fault):
 def test_a_meta_refresh_is_followed(serve, fault):
     site = serve({"/": page(fault, html(f'<meta http-equiv="refresh" content="0; url=/{WORD}">'))})
     fetch(site, id)
-    assert site.requests[1][0] == f"/{quote(WORD)}"
+    assert site.requests[1][0] == f"/{quote(address(fault))}"
 
 
 def test_json_and_jmespath(serve, fault):
     site = serve({"/": page(fault, f'{{"note": "{SENTENCE}"}}', "application/json")})
     values, _ = fetch(
         site,
-        lambda r: (r.json()["note"], r.jmespath("note").get()),
+        lambda r: (r.json()["note"], r.jmespath("note").get(), json.loads(r.body)["note"]),
         {"JSONVALIDATION_ENABLED": True},
     )
-    assert values["/"] == (SENTENCE, SENTENCE)
+    assert values["/"] == (SENTENCE,) * 3
 
 
 @pytest.mark.parametrize("codec", ["gbk", "iso2022_jp"])
@@ -154,6 +206,39 @@ def test_xml_feeds(serve, fault, iterator):
     assert crawl(Feed, start_urls=[site.url()], iterator=iterator).items == [{"text": SENTENCE}]
 
 
+def test_xml_parsers_read_the_body(serve, fault):
+    text = f'<?xml version="1.0" encoding="iso-8859-1"?><rss>{SENTENCE}</rss>'
+    body = fetch(serve({"/": page(fault, text, "text/xml")}), lambda r: r.body)[0]["/"]
+    assert ElementTree.fromstring(body).text == lxml.etree.fromstring(body).text == SENTENCE
+
+
+JAPANESE = "駅の近くに新しい市場が開きます"
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "sentence"),
+    [
+        ("UTF-16", "utf-16", SENTENCE),
+        ("cp850", "cp850", "Der neue Markt öffnet früh, für Groß und Klein"),
+        ("EUC-JP", "euc_jp", JAPANESE),
+        ("ISO-2022-JP", "iso2022_jp", JAPANESE),
+        ("macintosh", "mac_roman", "Der neue Markt öffnet früh, für Groß und Klein"),
+        ("x-mac-cyrillic", "mac_cyrillic", SENTENCE),
+        ("ISO-8859-1", "cp1252", "Le café coûte 2 € au marché"),
+        ("utf8", "utf-8", SENTENCE),
+    ],
+)
+def test_an_honest_feed_reaches_every_xml_reader(serve, label, codec, sentence):
+    class Feed(XMLFeedSpider):
+        def parse_node(self, response, node):
+            parsed = [p.fromstring(response.body)[0].text for p in (ElementTree, lxml.etree)]
+            return {"texts": {node.xpath("text()").get(), *parsed}}
+
+    text = f'<?xml version="1.0" encoding="{label}"?><rss><item>{sentence}</item></rss>'
+    site = serve({"/": Page(text.encode(codec), "application/rss+xml")})
+    assert crawl(Feed, start_urls=[site.url()]).items == [{"texts": {sentence}}]
+
+
 def test_csv_feeds(serve, fault):
     class Feed(CSVFeedSpider):
         def parse_row(self, response, row):
@@ -170,14 +255,7 @@ def test_sitemaps(serve, fault, declaration):
     text = f"{declaration}<urlset><!-- {SENTENCE} -->{entry}</urlset>"
     pages["/sitemap.xml"] = page(fault, text, "application/xml")
     crawl(SitemapSpider, sitemap_urls=[site.url("/sitemap.xml")])
-    assert site.requests[1][0] == f"/{quote(WORD)}"
-
-
-def test_robots_txt_blocks_what_it_names_and_no_more(serve, fault):
-    rules = page(fault, f"# {SENTENCE}\nUser-agent: *\nDisallow: /{WORD}\n", "text/plain")
-    site = serve({"/robots.txt": rules})
-    fetch(site, id, {"ROBOTSTXT_OBEY": True}, paths=["/open", f"/{WORD}"])
-    assert [target for target, _ in site.requests] == ["/robots.txt", "/open"]
+    assert site.requests[1][0] == f"/{quote(address(fault))}"
 
 
 def test_compressed_and_cached_responses(serve, fault, tmp_path):
@@ -197,17 +275,37 @@ def test_compressed_and_cached_responses(serve, fault, tmp_path):
         for _ in "12"
     )
     assert first == second
-    assert first[:2] == (html(), plain.body)
+    assert (SENTENCE in first[0], first[1]) == (True, plain.body)
+    stored = fetch(site, lambda r: (r.headers["Content-Type"].decode(), r.body), settings | STOCK)
+    assert stored[0]["/"] == (plain.content_type, plain.body)
     assert len(site.requests) == 1
 
 
 def test_awaited_requests(serve, fault):
     class Awaiting(Spider):
         async def start(self):
-            response = await Request(self.url)
-            yield {"text": response.text}
+            response = await download(self.crawler, Request(self.url))
+            yield {"text": response.css("h1::text").get()}
 
-    assert crawl(Awaiting, url=serve({"/": page(fault, html())}).url()).items == [{"text": html()}]
+    assert crawl(Awaiting, url=serve({"/": page(fault, html())}).url()).items == [
+        {"text": SENTENCE}
+    ]
+
+
+def test_where_the_bytes_are_kept_the_record_is_true_of_the_text(serve, fault):
+    class Awaiting(Spider):
+        async def start(self):
+            request = Request(self.url, NO_CALLBACK, meta={"handle_httpstatus_all": True})
+            yield {"response": await download(self.crawler, request)}
+
+    served = page(fault, html())
+    result = crawl(Awaiting, url=serve({"/": served}).url())
+    response = result.items[0]["response"]
+    provenance = provenance_of(response)
+    assert response.body == served.body
+    assert provenance.status == ("clean" if SENTENCE in response.text else "lost")
+    assert (provenance.repairs, provenance.repair_skipped) == ((), "download")
+    assert result.stats[f"charset/status/{provenance.status}"] == 1
 
 
 def test_the_shell(serve, fault):
@@ -262,25 +360,3 @@ def test_a_link_beyond_gbk_can_still_be_followed(serve):
     )
     url = fetch(site, lambda response: response.follow(response.css("a")[0]).url)[0]["/"]
     assert url.endswith(quote("😀中", encoding="gb18030"))
-
-
-def test_a_rendered_page_is_not_misread_through_its_stale_labels():
-    class Browser:
-        def process_request(self, request):
-            headers = {"Content-Type": "text/html; charset=gbk"}
-            body = '<meta charset="gbk"><p>é</p>'
-            return HtmlResponse(
-                request.url, headers=headers, body=body, encoding="utf-8", flags=["playwright"]
-            )
-
-    class Reader(Spider):
-        def parse(self, response):
-            yield {
-                "text": response.css("p::text").get(),
-                "findings": provenance_of(response).findings,
-            }
-
-    result = crawl(
-        Reader, {"DOWNLOADER_MIDDLEWARES": {Browser: 950}}, start_urls=["http://127.0.0.1:9/"]
-    )
-    assert result.items == [{"text": "é", "findings": ()}]

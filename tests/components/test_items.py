@@ -11,11 +11,12 @@ import pydantic
 import pytest
 from itemadapter import ItemAdapter
 from scrapy import Field, Item, Request, Spider
+from scrapy.exceptions import DropItem
+from twisted.internet.defer import Deferred
 
 from crawler.demo_site.hosts import page
 from crawler.demo_site.server import Page
 from scrapy_charset import provenance_of
-from scrapy_charset.components import item_registry
 from tests.crawling import crawl, scrapy_process
 
 PAGES = {
@@ -64,7 +65,7 @@ class AsyncPages(Pages):
 @pytest.mark.parametrize("kind", ["dict", *item_classes()])
 def test_every_pipeline_knows_every_items_provenance_even_after_a_copy(serve, spider, kind):
     class Before:
-        async def process_item(self, item):
+        async def process_item(self, item, spider=None):
             seen.append((ItemAdapter(item)["path"], provenance_of(item).encoding))
             await asyncio.sleep(0.01 * (len(seen) % 3))
             return copy.deepcopy(item)
@@ -86,16 +87,21 @@ def test_every_pipeline_knows_every_items_provenance_even_after_a_copy(serve, sp
 
 
 @pytest.mark.parametrize(
-    "reactor", ["asyncioreactor.AsyncioSelectorReactor", "selectreactor.SelectReactor"]
+    "reactor", ["asyncioreactor.AsyncioSelectorReactor", "selectreactor.SelectReactor", None]
 )
-def test_it_holds_under_either_twisted_reactor_with_a_job_folder(serve, tmp_path, reactor):
+def test_it_holds_under_either_twisted_reactor_or_none_with_a_job_folder(serve, tmp_path, reactor):
     site = serve(PAGES)
     settings = {
-        "TWISTED_REACTOR": f"twisted.internet.{reactor}",
         "JOBDIR": tmp_path / "job",
-        "FORCE_CRAWLER_PROCESS": True,
         "CHARSET_AUDIT": tmp_path / "audit.db",
     }
+    if reactor:
+        settings |= {
+            "TWISTED_REACTOR": f"twisted.internet.{reactor}",
+            "FORCE_CRAWLER_PROCESS": True,
+        }
+    else:  # a Scrapy that needs a reactor ignores this
+        settings["TWISTED_REACTOR_ENABLED"] = False
     spider = Path(__file__).with_name("copying_spider.py")
     process = scrapy_process(
         "runspider",
@@ -115,11 +121,11 @@ def test_it_holds_under_either_twisted_reactor_with_a_job_folder(serve, tmp_path
 
 def test_a_pipeline_that_batches_items_gets_each_ones_own_provenance(serve):
     class Copier:
-        def process_item(self, item):
+        def process_item(self, item, spider=None):
             return dict(item)
 
     class Batcher:
-        def process_item(self, item):
+        def process_item(self, item, spider=None):
             batch.append(item)
             seen.append([(held["path"], provenance_of(held).encoding) for held in batch])
             return item
@@ -129,6 +135,110 @@ def test_a_pipeline_that_batches_items_gets_each_ones_own_provenance(serve):
         Pages, {"ITEM_PIPELINES": {Copier: 1, Batcher: 2}, "DOWNLOAD_DELAY": 0.1}, site=serve(PAGES)
     )
     assert sorted(seen[-1]) == sorted((path[1:], path[1:]) for path in PAGES)
+
+
+def encoding_of(item):
+    provenance = provenance_of(item)
+    return provenance and provenance.encoding
+
+
+COPIES = {
+    "same": lambda item: item,
+    "shallow": copy.copy,
+    "deep": copy.deepcopy,
+    "other": lambda item: {"name": ItemAdapter(item)["path"].lower()},
+}
+
+
+@pytest.mark.parametrize("drops", [False, True])
+@pytest.mark.parametrize("how", COPIES)
+@pytest.mark.parametrize("kind", ["dict", "Item", "dataclass"])
+def test_what_a_pipeline_holds_back_has_its_own_provenance_or_none(serve, kind, how, drops):
+    class Holder:
+        def process_item(self, item, spider=None):
+            held.append((ItemAdapter(item)["path"], COPIES[how](item)))
+            seen.extend((path, encoding_of(kept)) for path, kept in held)
+            if drops:
+                raise DropItem("held")
+            return item
+
+    held, seen = [], []
+    settings = {"ITEM_PIPELINES": {Holder: 1}, "CONCURRENT_REQUESTS": 1}
+    crawl(Pages, settings, site=serve(PAGES), make=item_classes().get(kind, dict), repeats=2)
+    assert len(seen) == 21
+    assert all(found == (None if how == "other" else path) for path, found in seen)
+    assert [provenance_of(kept) for _, kept in held] == [None] * 6
+
+
+def test_a_copy_that_could_be_of_either_of_two_pages_has_none(serve):
+    class Holder:
+        def process_item(self, item, spider=None):
+            held.append(dict(item))
+            seen.append((encoding_of(item), encoding_of(held[0])))
+            return item
+
+    held, seen = [], []
+    settings = {"ITEM_PIPELINES": {Holder: 1}, "DOWNLOAD_DELAY": 0.05}
+    crawl(Pages, settings, site=serve(PAGES), make=lambda path: {"kind": "constant"})
+    assert sorted(own for own, _ in seen) == ["EUC-KR", "GBK", "KOI8-R"]
+    assert [first for _, first in seen] == [seen[0][0], None, None]
+
+
+def test_an_item_that_is_let_go_in_place_of_a_later_one_keeps_its_provenance(serve):
+    class Delayer:
+        def process_item(self, item, spider=None):
+            held.append(dict(item))
+            if len(held) == 1:
+                raise DropItem("held")
+            return held[-2]
+
+    class Reader:
+        def process_item(self, item, spider=None):
+            return {"is_right": encoding_of(item) == item["path"]}
+
+    held = []
+    result = crawl(Pages, {"ITEM_PIPELINES": {Delayer: 1, Reader: 2}}, site=serve(PAGES))
+    assert result.items == [{"is_right": True}] * 2
+
+
+@pytest.mark.parametrize("numbers", [(100, 200, 300), (300, 300, 300)])
+def test_an_item_that_is_replaced_by_an_unlike_one_keeps_its_provenance(serve, numbers):
+    class Replacer:
+        async def process_item(self, item, spider=None):
+            await asyncio.sleep(0.01 * len(item["path"]))
+            return {"name": item["path"].lower()}
+
+    class Changer:
+        def process_item(self, item, spider=None):
+            item["name"] = item["name"].upper()
+            return item | {"seen": encoding_of(item | {"copied": True})}
+
+    class Reader:
+        def process_item(self, item, spider=None):
+            return {"is_right": encoding_of(item) == item["seen"] == item["name"]}
+
+    settings = {"ITEM_PIPELINES": dict(zip((Replacer, Changer, Reader), numbers, strict=True))}
+    assert crawl(Pages, settings, site=serve(PAGES), repeats=4).items == [{"is_right": True}] * 12
+
+
+def test_items_that_wait_for_a_batch_keep_their_provenance(serve):
+    class Batcher:
+        def process_item(self, item, spider=None):
+            waiting.append((done := Deferred(), item))
+            if len(waiting) == len(PAGES):
+                for deferred, held in waiting:
+                    deferred.callback(held | {"saved": True})
+            return done
+
+    class Reader:
+        def process_item(self, item, spider=None):
+            return {"is_right": encoding_of(item) == item["path"]}
+
+    waiting = []
+    settings = {"ITEM_PIPELINES": {Batcher: 1, Reader: 2}}
+    # Newer versions of Scrapy deprecate a pipeline's Deferred.
+    result = crawl(Pages, settings, plugin=True, site=serve(PAGES))
+    assert result.items == [{"is_right": True}] * 3
 
 
 @pytest.mark.parametrize("kind", item_classes())
@@ -159,7 +269,7 @@ def test_a_dict_gets_the_key_that_the_setting_names_and_other_items_do_not_break
 
 def test_provenance_does_not_leak_to_other_requests_or_items(serve):
     class Reader:
-        def process_item(self, item):
+        def process_item(self, item, spider=None):
             return item | {"provenance": provenance_of(item)}
 
     class Chain(Spider):
@@ -182,7 +292,8 @@ def test_provenance_does_not_leak_to_other_requests_or_items(serve):
     ]
 
 
-def test_neither_responses_nor_items_are_kept_alive(serve):
+@pytest.mark.parametrize("returned", [{}, None])
+def test_neither_responses_nor_items_are_kept_alive(serve, returned):
     class Holding(Pages):
         def parse(self, response, path):
             gc.collect()
@@ -191,8 +302,8 @@ def test_neither_responses_nor_items_are_kept_alive(serve):
             yield {"response": response}
 
     class Dropper:
-        def process_item(self, item):
-            return {}
+        def process_item(self, item, spider=None):
+            return copy.copy(returned)
 
     alive, references = [], []
     crawl(
@@ -203,7 +314,6 @@ def test_neither_responses_nor_items_are_kept_alive(serve):
     )
     assert len(alive) == 15
     assert max(alive) <= 5
-    assert item_registry.release_unused() == 0
 
 
 def test_keys_are_written_beside_their_fields_and_counted(caplog):

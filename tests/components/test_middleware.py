@@ -1,13 +1,15 @@
 import logging
+import threading
 
 import pytest
+from frostwork.encoding import declared_encoding
 from scrapy import Spider
 from scrapy.settings import Settings
 
 from crawler.demo_site.hosts import HOSTS, page
 from crawler.demo_site.server import Page
 from crawler.demo_site.texts import NOTICES, encode
-from scrapy_charset import LostPage, original_body, provenance_of, signals
+from scrapy_charset import LostPage, original_body, provenance_of, resolution, resolve, signals
 from scrapy_charset.components import middleware
 from scrapy_charset.components.settings import read_settings
 from tests.cases import FAULTS, body_of, mistakes
@@ -41,7 +43,7 @@ def test_listing_the_middleware_beside_the_add_on_does_not_run_it_twice(serve):
 
 def test_honest_and_binary_responses_are_passed_on_untouched(serve):
     class Witness:
-        def process_response(self, request, response):
+        def process_response(self, request, response, spider=None):
             request.meta["downloaded"] = response
             return response
 
@@ -62,7 +64,7 @@ def test_honest_and_binary_responses_are_passed_on_untouched(serve):
 
 
 def test_an_unlabelled_response_spares_scrapy_its_detector(serve, monkeypatch):
-    monkeypatch.setattr("scrapy.http.response.text.html_encoding", None)
+    monkeypatch.setattr("scrapy.http.TextResponse._body_inferred_encoding", None)
     site = serve(
         {
             "/legacy": page("ru", "KOI8-R"),
@@ -85,10 +87,54 @@ def test_a_large_body_is_resolved_too(serve):
 def test_an_unexpected_failure_is_logged_and_counted_and_the_response_goes_on(
     serve, monkeypatch, caplog
 ):
-    monkeypatch.setattr(middleware, "resolve", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(middleware, "start_resolving", lambda *_, **__: 1 / 0)
     texts, stats = fetch(serve({"/": LYING}), text_of)
     assert (texts["/"], stats["charset/errors"]) == (GARBLED_TEXT, 1)
     assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_panic_is_such_a_failure_too(serve, monkeypatch):
+    monkeypatch.setattr(middleware, "start_resolving", lambda *_, **__: declared_encoding(b"<meta"))
+    texts, stats = fetch(serve({"/": LYING}), text_of)
+    assert (texts["/"], stats["charset/errors"]) == (GARBLED_TEXT, 1)
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "cp1251"])
+def test_a_body_that_is_cut_off_in_a_meta_tag_can_be_read(serve, codec):
+    text = RIGHT_TEXT + "<meta"
+    seen, stats = fetch(
+        serve({"/": Page(text.encode(codec))}),
+        lambda r: (r.text, r.css("title::text").get(), r.replace(encoding=None).text),
+    )
+    assert seen["/"] == (text, NOTICES["ru"].title, text)
+    assert "charset/errors" not in stats
+
+
+def test_repair_is_never_run_on_the_reactor_and_a_sound_page_needs_no_thread(serve, monkeypatch):
+    def watched(function, threads):
+        def call(*arguments, **keywords):
+            threads.append(threading.current_thread())
+            return function(*arguments, **keywords)
+
+        return call
+
+    repairs, hops = [], []
+    monkeypatch.setattr(resolution, "repair_prose", watched(resolution.repair_prose, repairs))
+    monkeypatch.setattr(middleware, "in_thread", watched(middleware.in_thread, hops))
+    fetch(serve({"/": page("ru", "UTF-8", "utf-8")}), id)
+    assert hops == []
+    fetch(serve(DAMAGED), id)
+    assert len(repairs) >= len(DAMAGED)
+    assert threading.main_thread() not in repairs
+
+
+def test_a_dropped_page_says_what_is_wrong_with_it():
+    def message(text):
+        provenance = resolve(text.encode(), "text/plain; charset=utf-8", repair=False).provenance
+        return str(LostPage("http://127.0.0.1/", provenance))
+
+    assert message("Un caf\ufffd noir").endswith("has lost characters: 1")
+    assert message(GARBLED_TEXT).endswith("has damage that could not be repaired")
 
 
 @pytest.mark.parametrize(
@@ -111,7 +157,12 @@ def test_an_unexpected_failure_is_logged_and_counted_and_the_response_goes_on(
         ({}, {"charset_skip": True}, GARBLED_TEXT, None),
         ({"CHARSET_ENABLED": False}, {}, GARBLED_TEXT, None),
         ({"CHARSET_AUDIT_ONLY": True}, {}, GARBLED_TEXT, "detector"),
-        ({"CHARSET_ALLOW_ENCODINGS": ["latin1"]}, {}, GARBLED_TEXT, "header"),
+        (
+            {"CHARSET_ALLOW_ENCODINGS": ["latin1"], "CHARSET_REPAIR": False},
+            {},
+            GARBLED_TEXT,
+            "header",
+        ),
         ({"CHARSET_DENY_ENCODINGS": "koi8-r,latin1"}, {}, RIGHT_TEXT, "detector"),
         ({"CHARSET_ALIASES": {"ISO-8859-1": "cp1251"}}, {}, RIGHT_TEXT, "header"),
     ],

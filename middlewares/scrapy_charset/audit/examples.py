@@ -5,8 +5,9 @@ import re
 from urllib.parse import urlsplit
 
 from frostwork.encoding import autodetect_encoding
-from w3lib.encoding import html_to_unicode
 
+from scrapy_charset import versions
+from scrapy_charset.decoding import python_codec
 from scrapy_charset.document import without_ascii_stretches
 from scrapy_charset.repair_log import first_difference
 from scrapy_charset.resolution import Resolution
@@ -24,15 +25,19 @@ def example_of(url: str, body: bytes, resolution: Resolution) -> str:
     provenance = resolution.provenance
     ours = stock = resolution.text[:SEARCHED_BYTES]
     if provenance.browser_garbles is not False:
-        # On all of a page Scrapy's detector takes milliseconds, and markup hardly sways it.
-        label = provenance.browser_encoding or autodetect_encoding(
-            without_ascii_stretches(body[:SEARCHED_BYTES]), url=url
-        )
-        stock = html_to_unicode(f"charset={label}", body[:SEARCHED_BYTES])[1]
+        encoding = provenance.browser_encoding or _stock_guess(body, url)
+        stock = versions.stock_text(body[:SEARCHED_BYTES], python_codec(encoding))
     samples = (_SECRETS.sub(r"\1", s)[:SAMPLE_LENGTH] for s in _samples(stock, ours))
     return json.dumps(
         dict(zip(("url", "scrapy", "resolved"), (safe_url(url), *samples), strict=True))
     )
+
+
+def _stock_guess(body: bytes, url: str) -> str:
+    if not versions.has_detector():
+        return versions.guess_without_detector(body)
+    # On all of a page Scrapy's detector takes milliseconds, and markup hardly sways it.
+    return autodetect_encoding(without_ascii_stretches(body[:SEARCHED_BYTES]), url=url)
 
 
 def _samples(stock: str, ours: str) -> tuple[str, str]:

@@ -8,8 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from scrapy.crawler import AsyncCrawlerProcess
-
 from scrapy_charset.audit.recorder import new_run_name
 from scrapy_charset.audit.report.building import build_report
 from scrapy_charset.audit.report.terminal import write_table
@@ -18,6 +16,7 @@ from scrapy_charset.cli.outcome import Exit, UsageError, complain
 from scrapy_charset.cli.site_spider import Bounds, SiteSpider, site_of
 from scrapy_charset.components.middleware import CharsetMiddleware
 from scrapy_charset.explanation import counted
+from scrapy_charset.versions import crawler_process
 
 TABLE_ROWS = 50
 _FEED_FORMATS = {".jsonl": "jsonlines", ".jl": "jsonlines", ".json": "json", ".csv": "csv"}
@@ -35,7 +34,6 @@ _SETTINGS = {
     "COOKIES_ENABLED": False,
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
-    "LOG_INSTALL_ROOT_HANDLER": False,
     "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
 }
 SHOWN_ERRORS = 10
@@ -83,7 +81,7 @@ def run(arguments: Namespace) -> Exit:
             }
             settings["FEEDS"] = {output.resolve().as_uri(): feed}
         logging.root.addHandler(errors := _Errors())
-        process = AsyncCrawlerProcess(settings)
+        process = crawler_process(settings, logs=False)
         crawler = process.create_crawler(SiteSpider)
         is_csv = bool(output and output.suffix.lower() == ".csv")
         process.crawl(crawler, urls=urls, max_pages=arguments.max_pages, for_spreadsheet=is_csv)

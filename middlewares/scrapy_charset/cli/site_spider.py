@@ -14,6 +14,7 @@ from twisted.python.failure import Failure
 
 from scrapy_charset.cli.progress import Progress
 from scrapy_charset.components.lookup import provenance_of
+from scrapy_charset.components.robots import is_for_rules
 from scrapy_charset.explanation import counted
 from scrapy_charset.safe_text import spreadsheet_cell
 
@@ -97,12 +98,12 @@ class Bounds:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_request(self, request: Request) -> None:
+    def process_request(self, request: Request, spider: Spider | None = None) -> None:
         spider = self._crawler.spider
         assert isinstance(spider, SiteSpider)
         if site_of(request.url) not in spider.sites:
             raise IgnoreRequest("it redirects to another site")
-        if request.meta.get("is_robotstxt_request"):
+        if is_for_rules(request):
             return
         if "redirect_times" in request.meta or "retry_times" in request.meta:
             self._redirects += 1

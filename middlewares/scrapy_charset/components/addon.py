@@ -1,9 +1,11 @@
 """One line in ADDONS that turns everything on."""
 
+from operator import itemgetter
+
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
-from scrapy_charset.components.items import ItemMiddleware, ProvenanceCarrier, ProvenanceKeeper
+from scrapy_charset.components.items import ItemMiddleware, checkpoint_path
 from scrapy_charset.components.middleware import CharsetMiddleware
 from scrapy_charset.components.settings import read_settings
 
@@ -14,6 +16,8 @@ ITEM_MIDDLEWARE_PRIORITY = 1
 # Projects number their pipelines from 0 to 1000.
 FIRST_PIPELINE = -1000
 LAST_PIPELINE = 1_000_000
+# Room for a checkpoint between two pipelines, whatever their numbers.
+GAP = 1e-6
 
 
 class Addon:
@@ -24,9 +28,31 @@ class Addon:
         register = settings.setdefault_in_component_priority_dict
         register("DOWNLOADER_MIDDLEWARES", CharsetMiddleware, MIDDLEWARE_PRIORITY)
         register("SPIDER_MIDDLEWARES", ItemMiddleware, ITEM_MIDDLEWARE_PRIORITY)
-        register("ITEM_PIPELINES", ProvenanceCarrier, FIRST_PIPELINE)
-        register("ITEM_PIPELINES", ProvenanceKeeper, LAST_PIPELINE)
         if config.key_fields:
             from scrapy_charset.components.key_pipeline import MatchKeyPipeline  # needs itemadapter
 
             register("ITEM_PIPELINES", MatchKeyPipeline, FIRST_PIPELINE + 1)
+        _add_checkpoints(settings)
+
+
+def _add_checkpoints(settings: BaseSettings) -> None:
+    """One before all the pipelines, one between each two, and one after them all."""
+    pipelines = settings["ITEM_PIPELINES"]
+    enabled = [
+        (name, number)
+        for name, number in settings.getwithbase("ITEM_PIPELINES").items()
+        if isinstance(number, int | float)
+    ]
+    enabled.sort(key=itemgetter(1))
+    places: list[float] = [min([FIRST_PIPELINE, *(number - 1 for _, number in enabled)])]
+    for name, number in enabled:
+        if number <= places[-1]:  # pipelines that share a number move apart, in the same order
+            number = places[-1] + GAP
+            pipelines.set(name, number, pipelines.getpriority(name) or "addon")
+        places.append(number + GAP)
+    # Another add-on may yet add a pipeline, so the last checkpoint goes to the very end.
+    if enabled:
+        places.pop()
+    places.append(max(LAST_PIPELINE, *(number + 1 for _, number in enabled), 0))
+    for stage, place in enumerate(places):
+        pipelines.set(checkpoint_path(stage), place, "addon")

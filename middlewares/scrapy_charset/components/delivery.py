@@ -1,148 +1,201 @@
-"""Build the response from which every part of Scrapy reads the resolved text."""
+"""Whichever part of a delivered response a reader trusts, it gets the resolved text.
+
+The parts are `encoding`, the Content-Type, the byte order mark, the document's own declaration, and
+the bytes, which JSON and XML readers take for UTF-8 when nothing else is declared.
+"""
 
 import codecs
-import re
-from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from frostwork.encoding import bom_encoding
-from lxml import etree
-from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
+from frostwork.encoding import resolve_label
+from scrapy.http import Response, TextResponse, XmlResponse
 from scrapy.responsetypes import responsetypes
 
-from scrapy_charset.decoding import UTF8, encode_exactly, is_standard, is_wide, python_codec
-from scrapy_charset.provenance import Finding, Provenance
-from scrapy_charset.resolution import Resolution
+from scrapy_charset.components.bodies import Body, label_of, write
+from scrapy_charset.components.rebuilding import has_text, headers_with, rebuild, text_class
+from scrapy_charset.components.robots import with_legible_rules
+from scrapy_charset.components.upstream import given_encoding, name_one_decoder, was_decoded
+from scrapy_charset.decoding import BOM, UTF8, decode, is_standard, is_wide, python_codec
+from scrapy_charset.formats.prose import Format, format_of
+from scrapy_charset.labels.declarations import stock_codec
+from scrapy_charset.labels.header import ContentType
+from scrapy_charset.labels.meta import ends_in_meta
+from scrapy_charset.provenance import Finding, Provenance, Status
+from scrapy_charset.resolution import Resolution, read_content_type
+from scrapy_charset.versions import stock_text
 
-_HTML_START = re.compile(r"\s*(?:<!--.*?-->\s*)?<(?:!doctype\s+html|html|head|body)\b", re.I | re.S)
-_JSON_START = re.compile(r'\s*[{\["]')
-_SITEMAP = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex)\b")
 START = 2048
+_HEADER_FINDINGS = frozenset({Finding.HEADER_WRONG, Finding.UNDECLARED})
+_LABEL_FINDINGS = _HEADER_FINDINGS | {
+    Finding.META_WRONG,
+    Finding.BOM_WRONG,
+    Finding.LABELS_CONFLICT,
+    Finding.LABEL_MENDED,
+    Finding.LABEL_UNKNOWN,
+}
 
 
-def may_be_text(response: Response, media_type: str) -> bool:
-    """Scrapy calls UTF-16 and ISO-2022 binary unless their type says otherwise."""
-    if isinstance(response, TextResponse):
-        return True
-    declared = responsetypes.from_mimetype(media_type)
-    is_text_type = issubclass(declared, TextResponse) or media_type.endswith(("+xml", "+json"))
-    return (is_text_type or not media_type) and b"Content-Encoding" not in response.headers
+@dataclass(frozen=True)
+class Delivery:
+    """A response on its way, and what its reader needs of the bytes."""
 
+    response: Response
+    is_download: bool = False
+    is_robots_txt: bool = False
+    is_for_rules: bool = False
 
-def deliver(
-    response: Response, resolution: Resolution, media_type: str, keep_bytes: bool
-) -> Response:
-    """The same response if Scrapy already reads it rightly; else one relabelled or rewritten."""
-    provenance = resolution.provenance
-    encoding = str(provenance.encoding)
-    cls = _response_class(response, media_type, resolution)
-    body, fits = response.body, is_standard(encoding) and not is_wide(encoding)
-    is_obeyed = (
-        cls is type(response)
-        and provenance.browser_encoding is not None
-        and provenance.browser_garbles is False
-        # An earlier component may have set an encoding, which outranks every label.
-        and getattr(response, "encoding", None) == python_codec(provenance.browser_encoding)
-    )
-    if keep_bytes:
+    @cached_property
+    def content_type(self) -> ContentType:
+        return read_content_type(self.response.headers.getlist(b"Content-Type"))
+
+    @cached_property
+    def _given(self) -> str | None:
+        return given_encoding(self.response)
+
+    @cached_property
+    def _decoded_as(self) -> str | None:
+        """The encoding in which an earlier component has written a page that it had as text."""
+        given = self._given
+        return given if given and was_decoded(self.response, given, self.content_type) else None
+
+    def content_type_in_force(self) -> list[bytes]:
+        """The encoding of a page that was already decoded stands in for a header that differs."""
+        if given := self._decoded_as:
+            labelled = stock_codec(self.response.body, self.content_type)
+            if not (labelled and name_one_decoder(given, labelled)):
+                media_type = self.content_type.media_type or "text/html"
+                return [f"{media_type}; charset={resolve_label(given) or given}".lower().encode()]
+        return self.response.headers.getlist(b"Content-Type")
+
+    def as_reported(self, provenance: Provenance) -> Provenance:
+        """The labels of a page that was decoded and encoded again are about other bytes."""
+        if self.is_download and provenance.repair_skipped == "disabled":
+            provenance = replace(provenance, repair_skipped="download")
+        if not (self._decoded_as and name_one_decoder(self._decoded_as, str(provenance.encoding))):
+            return provenance
+        findings = tuple(f for f in provenance.findings if f not in _LABEL_FINDINGS)
+        return replace(provenance, findings=findings)
+
+    def may_be_text(self) -> bool:
+        """Scrapy calls UTF-16 and ISO-2022 binary unless their type says otherwise."""
+        if has_text(self.response):
+            return True
+        media_type = self.content_type.media_type
+        declared = responsetypes.from_mimetype(media_type)
+        is_text_type = issubclass(declared, TextResponse) or media_type.endswith(("+xml", "+json"))
+        return (is_text_type or not media_type) and b"Content-Encoding" not in self.response.headers
+
+    def deliver_unread(self, provenance: Provenance) -> Response | None:
+        """The response, if it is plain without decoding it that its body can stay. Most can."""
+        response, encoding = self.response, str(provenance.encoding)
+        declared = provenance.meta.raw.lower() if provenance.meta else None
+        if (
+            provenance.status is not Status.CLEAN
+            or not _HEADER_FINDINGS.issuperset(provenance.findings)
+            or response.body.startswith(codecs.BOM_UTF8, 3)
+            or provenance.bom not in (None, UTF8)
+        ):
+            return None
+        if encoding == UTF8:
+            can_stay = declared in (None, "utf-8")
+        else:
+            can_stay = (
+                self._is_obeyed(provenance)
+                and not (provenance.findings or provenance.browser_garbles or provenance.bom)
+                and not (is_wide(encoding) or self.is_for_rules)
+                and is_standard(encoding)
+            )
+        if not can_stay:
+            return None
+        cls, form = self._kind(decode(response.body[:START], encoding).lstrip(BOM))
+        if encoding != UTF8 and (form in (Format.XML, Format.JSON) or cls is not type(response)):
+            return None
+        body = Body(response.body, label_of(encoding), python_codec(encoding))
+        return self._with_body(cls, form, body, provenance)
+
+    def deliver(self, resolution: Resolution) -> tuple[Response, Provenance]:
+        """The response to pass on, and the record that is true of its text."""
+        response, provenance, text = self.response, resolution.provenance, resolution.text
+        encoding = str(provenance.encoding)
+        cls, form = self._kind(text[:START])
+        # Scrapy finds no rule at all in a wide robots.txt, so that one can be rewritten.
+        if self.is_download or (self.is_robots_txt and not is_wide(encoding)):
+            return self._deliver_bytes(cls, form, resolution)
+        # A class with text of its own making has no encoding to set.
+        body = write(response.body, text, encoding if issubclass(cls, TextResponse) else UTF8, form)
+        return self._with_body(cls, form, body, provenance), _with_places_moved(provenance, body)
+
+    def _deliver_bytes(
+        self, cls: type[Response], form: Format, resolution: Resolution
+    ) -> tuple[Response, Provenance]:
+        provenance, received = resolution.provenance, self.response.body
+        encoding = str(provenance.encoding)
+        data = with_legible_rules(received, encoding) if self.is_for_rules else received
+        if is_standard(encoding):
+            body = Body(data, label_of(encoding), python_codec(encoding))
+            delivered = self._with_body(cls, form, body, provenance)
+            is_read = stock_text(received, body.codec) == resolution.text
+        else:  # Scrapy cannot be given this encoding
+            is_read = provenance.browser_garbles is False
+            delivered = self.response
+            if data is not received:
+                delivered = self._with_body(cls, form, Body(data), provenance)
+        if not (is_read or self.is_for_rules):
+            findings = tuple(dict.fromkeys((*provenance.findings, Finding.UNREADABLE)))
+            provenance = replace(provenance, status=Status.LOST, findings=findings)
+        return delivered, provenance
+
+    def _with_body(
+        self, cls: type[Response], form: Format, body: Body, provenance: Provenance
+    ) -> Response:
+        response = self.response
+        if not self._is_header_true(body, provenance, form):
+            headers = headers_with(response, cls, self.content_type.media_type, body.label)
+        elif (
+            cls is type(response)
+            and body.data is response.body
+            and self._is_obeyed(provenance)
+            and body.codec in (python_codec(str(provenance.encoding)), "gb18030")
+        ):
+            return response
+        else:
+            headers = response.headers
+        return rebuild(response, cls, headers, body.data, body.codec)
+
+    def _kind(self, start: str) -> tuple[type[Response], Format]:
+        cls = text_class(self.response, self.content_type.media_type, start)
+        form = format_of(start, self.content_type.media_type)
+        return cls, Format.XML if form is Format.HTML and issubclass(cls, XmlResponse) else form
+
+    def _is_obeyed(self, provenance: Provenance) -> bool:
+        """Whether Scrapy takes the page's encoding from the response, with no guess."""
+        obeyed = self._given or provenance.browser_encoding
+        if not (self._given or self.content_type.obeyed) and ends_in_meta(self.response.body):
+            return False
+        return bool(obeyed and name_one_decoder(obeyed, str(provenance.encoding)))
+
+    def _is_header_true(self, body: Body, provenance: Provenance, form: Format) -> bool:
+        header = self.content_type
+        if header.labels:
+            names = (header.obeyed or "", header.stock_codec or "", *header.labels)
+            return all(name_one_decoder(name, body.label) for name in names)
+        if form is Format.JSON and body.label == "utf-8":  # it needs no label
+            return True
+        # A header may leave it to a document that declares its encoding truly.
         return (
-            response
-            if is_obeyed or not fits
-            else _replace(response, cls, body, encoding, resolution)
+            body.data is self.response.body
+            and self._is_obeyed(provenance)
+            and bool(provenance.meta or provenance.bom)
+            and _LABEL_FINDINGS.isdisjoint(provenance.findings)
         )
-    if fits and (provenance.repairs or _has_misleading_bom(body, provenance)):
-        rewritten = encode_exactly(resolution.text, encoding)
-        body, is_obeyed = rewritten or b"", False
-        fits = rewritten is not None and not bom_encoding(body)
-    if fits and not _bytes_would_mislead(response, cls, body, resolution, is_obeyed):
-        return response if is_obeyed else _replace(response, cls, body, encoding, resolution)
-    text = resolution.text
-    # Whatever reads the bytes alone believes a byte order mark before a stale declaration.
-    is_stale = provenance.meta and provenance.meta.encoding != UTF8 and text.startswith("<")
-    mark = codecs.BOM_UTF8 if is_stale else b""
-    return _replace(response, cls, mark + text.encode(errors="replace"), UTF8, resolution)
 
 
-def _replace(
-    response: Response, cls: type[TextResponse], body: bytes, encoding: str, resolution: Resolution
-) -> Response:
-    codec = python_codec(encoding)
-    if codec == "gbk":
-        try:
-            resolution.text.encode(codec)
-        except UnicodeEncodeError:  # links with such characters would make follow() raise
-            codec = "gb18030"
-    # Not response.replace(), which reads the old encoding and so runs Scrapy's slow detector.
-    kept = {name: getattr(response, name) for name in response.attributes if name != "encoding"}
-    return cls(**kept | {"body": body, "encoding": codec})
-
-
-def _response_class(
-    response: Response, media_type: str, resolution: Resolution
-) -> type[TextResponse]:
-    if isinstance(response, TextResponse) and type(response) is not TextResponse:
-        return type(response)
-    declared = responsetypes.from_mimetype(media_type)
-    if issubclass(declared, TextResponse):
-        return declared
-    if _HTML_START.match(resolution.text, 0, START):
-        return HtmlResponse
-    return XmlResponse if resolution.text.startswith("<?xml") else TextResponse
-
-
-def _has_misleading_bom(body: bytes, provenance: Provenance) -> bool:
-    """Scrapy obeys a byte order mark before anything else, and strips only one."""
-    if provenance.bom is None:
-        return False
-    return not (provenance.bom == provenance.encoding == UTF8) or body.startswith(
-        codecs.BOM_UTF8, 3
+def _with_places_moved(provenance: Provenance, body: Body) -> Provenance:
+    if not (body.edits and provenance.lost_positions):
+        return provenance
+    places = tuple(
+        place + sum(len(new) - (end - start) for start, end, new in body.edits if end <= place)
+        for place in provenance.lost_positions
     )
-
-
-def _bytes_would_mislead(
-    response: Response,
-    cls: type[TextResponse],
-    body: bytes,
-    resolution: Resolution,
-    is_obeyed: bool,
-) -> bool:
-    """Whether a consumer that decodes the body for itself would get other text."""
-    provenance = resolution.provenance
-    if response.url.endswith("/robots.txt"):
-        return provenance.encoding != UTF8 and not resolution.text.isascii()
-    if issubclass(cls, HtmlResponse):
-        return False
-    text = resolution.text
-    is_utf8 = provenance.encoding == UTF8 or text.isascii()
-    if not is_utf8 and _JSON_START.match(text):
-        with suppress(UnicodeDecodeError):  # json() tries UTF-8 first
-            return bool(body.decode())
-    if cls is not XmlResponse:
-        return False
-    if Finding.INVALID_BYTES in provenance.findings and body is response.body:
-        return True  # libxml2 stops at the first one
-    if _SITEMAP.search(text, 0, START):  # read by its declaration alone
-        meta = provenance.meta
-        if meta is None:
-            return not is_utf8
-        return (
-            Finding.META_WRONG in provenance.findings
-            or meta.rule != "standard"
-            or not (is_utf8 or is_obeyed)
-        )
-    return not (is_utf8 or is_obeyed or _libxml2_reads(body, str(provenance.encoding), text))
-
-
-def _libxml2_reads(body: bytes, encoding: str, text: str) -> bool:
-    """It lacks some of Python's codec names, and is as strict as Python about the rest."""
-    codec = python_codec(encoding)
-    return _libxml2_knows(codec) and body.decode(codec, "ignore") == text
-
-
-@cache
-def _libxml2_knows(codec: str) -> bool:
-    try:
-        etree.XMLParser(encoding=codec)
-    except LookupError:
-        return False
-    return True
+    return replace(provenance, lost_positions=places)

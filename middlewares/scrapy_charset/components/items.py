@@ -2,15 +2,14 @@
 
 import logging
 from collections.abc import AsyncIterator
+from functools import cache
 from typing import Any, Self
 
-from scrapy import Request, signals
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.utils.asyncio import CallLaterResult, call_later
 
 from scrapy_charset.components import item_registry
-from scrapy_charset.components.item_registry import in_pipelines, register, registered
 from scrapy_charset.components.lookup import provenance_of
 from scrapy_charset.components.settings import read_settings
 from scrapy_charset.provenance import Provenance
@@ -18,10 +17,6 @@ from scrapy_charset.provenance import Provenance
 logger = logging.getLogger(__name__)
 
 DECLARED_FIELD = "charset_provenance"
-# An item may hold its response, and Scrapy stops downloading while too many responses are alive.
-RELEASE_SECONDS = 0.05
-# A project that keeps all its items makes each pass longer, so the passes become rarer.
-RELEASE_SECONDS_PER_ITEM = 2e-5
 
 
 class ItemMiddleware:
@@ -32,7 +27,8 @@ class ItemMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._named_field = read_settings(crawler.settings).item_field
         self._has_warned = False
-        self._timer: CallLaterResult | None = None
+        for signal in (signals.item_scraped, signals.item_dropped, signals.item_error):
+            crawler.signals.connect(item_registry.finish, signal)
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._stop, signals.engine_stopped)
 
@@ -41,16 +37,14 @@ class ItemMiddleware:
         return cls(crawler)
 
     async def process_spider_output(
-        self, response: Response | None, result: AsyncIterator[Any]
+        self, response: Response | None, result: AsyncIterator[Any], spider: Spider | None = None
     ) -> AsyncIterator[Any]:
         provenance = provenance_of(response) if isinstance(response, Response) else None
-        # A request that a pipeline sent would otherwise bring that pipeline's context along.
-        in_pipelines.set(None)
         async for output in result:
             if output is not None and not isinstance(output, Request):
-                register(output, provenance)
                 self._fill(output, provenance)
-                self._timer = self._timer or call_later(RELEASE_SECONDS, self._release)
+                if isinstance(response, Response):
+                    item_registry.begin(output, response, provenance)
             yield output
 
     def _fill(self, item: Any, provenance: Provenance | None) -> None:
@@ -71,34 +65,33 @@ class ItemMiddleware:
                     "Items have data of their own in %r, so no provenance is written there", field
                 )
 
-    def _release(self) -> None:
-        remaining = item_registry.release_unused()
-        delay = RELEASE_SECONDS + RELEASE_SECONDS_PER_ITEM * remaining
-        self._timer = call_later(delay, self._release) if remaining else None
-
     def _start(self) -> None:
         ItemMiddleware.running += 1
 
     def _stop(self) -> None:
-        if self._timer:
-            self._timer.cancel()
         ItemMiddleware.running -= 1
         if ItemMiddleware.running <= 0:  # several crawlers in one process share the registry
-            item_registry.release_all()
+            item_registry.forget_all()
 
 
-class ProvenanceCarrier:
-    """The first pipeline. The later ones run in its context, whatever they do to the item."""
+class Checkpoint:
+    """Stands between two pipelines, where it sees which object an item has become."""
 
-    def process_item(self, item: Any) -> Any:
-        in_pipelines.set(registered(item))
+    stage = 0
+
+    def process_item(self, item: Any, spider: Spider | None = None) -> Any:
+        item_registry.pass_stage(item, self.stage)
         return item
 
 
-class ProvenanceKeeper:
-    """The last pipeline. A copy that an earlier one has put in a batch is known from here on."""
+def checkpoint_path(stage: int) -> str:
+    return f"{__name__}.{Checkpoint.__name__}{stage}"
 
-    def process_item(self, item: Any) -> Any:
-        if provenance := provenance_of(item):
-            register(item, provenance)
-        return item
+
+@cache
+def __getattr__(name: str) -> type[Checkpoint]:
+    """Scrapy takes a class only once, so each place among the pipelines has its own."""
+    stage = name.removeprefix(Checkpoint.__name__)
+    if not stage.isdigit():
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return type(name, (Checkpoint,), {"stage": int(stage), "__module__": __name__})

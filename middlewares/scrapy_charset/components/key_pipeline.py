@@ -4,6 +4,7 @@ import logging
 from typing import Any, Self
 
 from itemadapter import ItemAdapter, is_item
+from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from scrapy_charset.components.item_fields import can_hold, set_field
@@ -29,7 +30,7 @@ class MatchKeyPipeline:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_item(self, item: Any) -> Any:
+    def process_item(self, item: Any, spider: Spider | None = None) -> Any:
         if not is_item(item):
             return item
         adapter = ItemAdapter(item)

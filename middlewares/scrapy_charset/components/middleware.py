@@ -1,49 +1,50 @@
 """The downloader middleware."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Self
 
-from scrapy import Request, signals
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.retry import get_retry_request
 from scrapy.exceptions import IgnoreRequest, NotConfigured
-from scrapy.http import Response, TextResponse
+from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
-from scrapy.utils.asyncio import run_in_thread
 from scrapy.utils.httpobj import urlparse_cached
 
 from scrapy_charset.audit.recorder import Recorder
 from scrapy_charset.audit.store.records import StoreError
-from scrapy_charset.components.delivery import deliver, may_be_text
+from scrapy_charset.components.delivery import Delivery
 from scrapy_charset.components.lookup import Record, remember
 from scrapy_charset.components.monitor import Monitor
+from scrapy_charset.components.robots import asks_for_robots_txt, is_for_rules
 from scrapy_charset.components.settings import LostPolicy, SettingError, read_settings
 from scrapy_charset.options import OptionError, Options
-from scrapy_charset.provenance import Finding, Provenance, Status
-from scrapy_charset.resolution import Resolution, read_content_type, resolve
+from scrapy_charset.provenance import Provenance, Status
+from scrapy_charset.resolution import Resolution, start_resolving
 from scrapy_charset.safe_text import printable
 from scrapy_charset.signals import charset_resolved
+from scrapy_charset.versions import in_thread, retry_quietly
 
 logger = logging.getLogger(__name__)
 
 # A body this large takes milliseconds, which is worth a thread so that other downloads go on.
 THREAD_THRESHOLD = 256 * 1024
-_LABEL_FINDINGS = {
-    Finding.HEADER_WRONG,
-    Finding.META_WRONG,
-    Finding.LABELS_CONFLICT,
-    Finding.LABEL_MENDED,
-    Finding.LABEL_UNKNOWN,
-}
+# A body that must be changed may have to be parsed as well, which is slower.
+REWRITING_THREAD_THRESHOLD = 16 * 1024
+
+_Started = Resolution | Callable[[], Resolution]
+_Outcome = tuple[Response, Resolution] | None
 
 
 class LostPage(IgnoreRequest):
     """A page was dropped under CHARSET_LOST_POLICY = "drop". Errbacks receive this."""
 
     def __init__(self, url: str, provenance: Provenance) -> None:
-        super().__init__(f"{printable(url)} has lost characters: {provenance.lost_characters}")
+        lost = provenance.lost_characters
+        damage = f"lost characters: {lost}" if lost else "damage that could not be repaired"
+        super().__init__(f"{printable(url)} has {damage}")
         self.provenance = provenance
 
 
@@ -68,10 +69,15 @@ class CharsetMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    async def process_response(self, request: Request, response: Response) -> Request | Response:
+    async def process_response(
+        self, request: Request, response: Response, spider: Spider | None = None
+    ) -> Request | Response:
         try:
             outcome = await self._process(request, response)
-        except Exception:
+        except BaseException as error:
+            # A panic in frostwork is no Exception, and its class cannot be imported.
+            if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+                raise
             self._monitor.count("errors")
             logger.exception("Could not resolve the charset of %s", printable(response.url))
             outcome = response, Record(None), None
@@ -99,17 +105,16 @@ class CharsetMiddleware:
             self._monitor.count("skipped")
             return response, Record(None), None
         host = urlparse_cached(request).hostname or ""
-        arguments = (response, self._options(request, host), _is_download(request))
-        if len(response.body) > THREAD_THRESHOLD:
-            outcome = await run_in_thread(self._resolve, *arguments)
-        else:
-            outcome = self._resolve(*arguments)
+        delivery = Delivery(
+            response, _is_download(request), asks_for_robots_txt(request), is_for_rules(request)
+        )
+        outcome = await self._resolve(delivery, self._options(request, host))
         if outcome is None:
             self._monitor.count("binary")
             return response, Record(None), None
         delivered, resolution = outcome
         provenance = resolution.provenance
-        is_rewritten = delivered.body is not response.body
+        is_rewritten = delivered is not response and delivered.body != response.body
         if delivered is not response:
             self._monitor.count("rewritten" if is_rewritten else "relabelled")
         retry = (
@@ -120,26 +125,43 @@ class CharsetMiddleware:
         # An empty body has no encoding to be right or wrong about, and a page counts only once.
         if response.body and not retry:
             self._monitor.observe(host, provenance)
-            if self._recorder and not request.meta.get("is_robotstxt_request"):
+            if self._recorder and not delivery.is_for_rules:
                 self._recorder.record(host, response.url, response.body, resolution)
         return delivered, Record(provenance, response.body if is_rewritten else None), retry
 
-    def _resolve(
-        self, response: Response, options: Options, keep_bytes: bool
-    ) -> tuple[Response, Resolution] | None:
-        content_type = response.headers.getlist(b"Content-Type")
-        media_type = read_content_type(content_type).media_type
-        if not may_be_text(response, media_type):
+    async def _resolve(self, delivery: Delivery, options: Options) -> _Outcome:
+        """Only work that is sure to be short is done on the reactor."""
+        if not delivery.may_be_text():
             return None
-        if "playwright" in response.flags and isinstance(response, TextResponse):
-            resolution = _resolve_rendered(response, media_type, options)
-        else:
-            resolution = resolve(response.body, content_type, response.url, options=options)
+        size = len(delivery.response.body)
+        if size > THREAD_THRESHOLD:
+            return await in_thread(lambda: self._finish(delivery, _start(delivery, options)))
+        started = _start(delivery, options)
+        if not callable(started):
+            if outcome := self._finish_unread(delivery, started):
+                return outcome
+            if size <= REWRITING_THREAD_THRESHOLD:
+                return self._finish(delivery, started)
+        return await in_thread(self._finish, delivery, started)
+
+    def _finish_unread(self, delivery: Delivery, resolution: Resolution) -> _Outcome:
+        provenance = resolution.provenance
+        if provenance.status is Status.BINARY:
+            return None
+        audit_only = self._config.audit_only
+        delivered = delivery.response if audit_only else delivery.deliver_unread(provenance)
+        if delivered is None:
+            return None
+        return delivered, Resolution(lambda: resolution.text, delivery.as_reported(provenance))
+
+    def _finish(self, delivery: Delivery, started: _Started) -> _Outcome:
+        resolution = started() if callable(started) else started
         if resolution.provenance.status is Status.BINARY:
             return None
-        if self._config.audit_only:
-            return response, resolution
-        return deliver(response, resolution, media_type, keep_bytes), resolution
+        if outcome := self._finish_unread(delivery, resolution):
+            return outcome
+        delivered, provenance = delivery.deliver(resolution)
+        return delivered, Resolution(resolution.text, delivery.as_reported(provenance))
 
     def _options(self, request: Request, host: str) -> Options:
         options = self._config.options_for(host)
@@ -162,16 +184,14 @@ class CharsetMiddleware:
             or response.status >= 300
         ):
             return LostPolicy.KEEP
-        is_page = not _is_download(request) and not response.url.endswith("/robots.txt")
+        is_page = not _is_download(request) and not asks_for_robots_txt(request)
         return self._config.lost_policy if is_page else LostPolicy.KEEP
 
     def _retry(self, request: Request) -> Request | None:
         spider = self._crawler.spider
         if spider is None or request.meta.get("dont_retry"):
             return None
-        retry = get_retry_request(
-            request, spider=spider, reason="charset lost", give_up_log_level="INFO"
-        )
+        retry: Request | None = retry_quietly(request, spider, "charset lost")
         if retry:
             self._monitor.count("retried")
             retry.meta["dont_cache"] = True  # or the cache would serve the same bytes again
@@ -179,13 +199,18 @@ class CharsetMiddleware:
 
     async def _close(self) -> None:
         self._monitor.summarise()
-        if self._recorder and (unwritten := await run_in_thread(self._recorder.close)):
+        if self._recorder and (unwritten := await in_thread(self._recorder.close)):
             self._monitor.count("audit/unwritten", unwritten)
 
 
 @lru_cache(maxsize=64)
 def _forcing(options: Options, encoding: str) -> Options:
     return replace(options, encoding=encoding)
+
+
+@lru_cache(maxsize=64)
+def _without_repair(options: Options) -> Options:
+    return replace(options, repair=False)
 
 
 def _is_download(request: Request) -> bool:
@@ -197,9 +222,9 @@ def _is_download(request: Request) -> bool:
     )
 
 
-def _resolve_rendered(response: TextResponse, media_type: str, options: Options) -> Resolution:
-    """A browser has decoded and re-encoded the page, so its labels are about other bytes."""
-    content_type = f"{media_type}; charset={response.encoding}"
-    resolution = resolve(response.body, content_type, response.url, options=options)
-    findings = tuple(f for f in resolution.provenance.findings if f not in _LABEL_FINDINGS)
-    return Resolution(resolution.text, replace(resolution.provenance, findings=findings))
+def _start(delivery: Delivery, options: Options) -> _Started:
+    response = delivery.response
+    if delivery.is_download or delivery.is_robots_txt:
+        options = _without_repair(options)
+    content_type = delivery.content_type_in_force()
+    return start_resolving(response.body, content_type, response.url, options=options)

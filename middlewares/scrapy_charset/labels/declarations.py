@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 
 from frostwork.encoding import bom_encoding
+from w3lib.encoding import html_body_declared_encoding, read_bom
 
 from scrapy_charset.decoding import UTF8, is_wide
 from scrapy_charset.document import Document
@@ -13,6 +14,7 @@ from scrapy_charset.labels.header import ContentType
 from scrapy_charset.labels.meta import find_labels, obeyed_by_browsers, prescanned_label
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Declaration
+from scrapy_charset.versions import READS_AS_BROWSERS
 from scrapy_charset_aliases import Rule, mend
 from scrapy_charset_aliases.rules import MAX_LABEL_LENGTH
 
@@ -34,6 +36,8 @@ class Declarations:
     headers: tuple[Declaration, ...] = ()
     metas: tuple[Declaration, ...] = ()
     browser_encoding: str | None = None
+    # What the installed Scrapy obeys, where it does not follow browsers.
+    stock_codec: str | None = None
 
     @property
     def header(self) -> Declaration | None:
@@ -45,7 +49,7 @@ class Declarations:
 
     @cached_property
     def claims(self) -> tuple[str, ...]:
-        """Every encoding that is named, and the one that stock Scrapy would try first."""
+        """Every encoding that is named, and the one that a browser would try first."""
         named = (encoding for label in self.headers + self.metas for encoding in label.encodings)
         return tuple(dict.fromkeys(filter(None, (self.bom, *named, self.browser_encoding or UTF8))))
 
@@ -61,7 +65,19 @@ def gather(
     )
     if not labels and content_type.obeyed and obeyed_by_browsers(received):
         labels = find_labels(body, content_type.media_type, len(body))
-    return _declarations(bom, content_type, tuple(map(_RAW_AND_FORM, labels)), obeyed, options)
+    stock = None if READS_AS_BROWSERS else stock_codec(received, content_type)
+    forms = tuple(map(_RAW_AND_FORM, labels))
+    return _declarations(bom, content_type, forms, obeyed, stock, options)
+
+
+def stock_codec(received: bytes, content_type: ContentType) -> str | None:
+    """The codec that the installed Scrapy takes from the labels."""
+    # The space keeps frostwork from its panic; see ends_in_meta().
+    return (
+        read_bom(received)[0]
+        or content_type.stock_codec
+        or html_body_declared_encoding(received + b" ")
+    )
 
 
 @lru_cache(maxsize=512)
@@ -70,6 +86,7 @@ def _declarations(
     content_type: ContentType,
     labels: tuple[tuple[str, bool], ...],
     obeyed: str | None,
+    stock: str | None,
     options: Options,
 ) -> Declarations:
     well_formed = content_type.obeyed is not None
@@ -79,7 +96,7 @@ def _declarations(
         replace(meta, encodings=(UTF8,)) if meta.encoding and is_wide(meta.encoding) else meta
         for meta in (_declaration(*label, options.aliases) for label in labels)
     ]
-    return Declarations(bom, _naming_first(headers), _naming_first(metas), obeyed)
+    return Declarations(bom, _naming_first(headers), _naming_first(metas), obeyed, stock)
 
 
 def with_metas_of_text(

@@ -22,17 +22,28 @@ _PARAMETER = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_WELL_FORMED = re.compile(
+    r"""
+    (?:^|;) [ \t]* charset= (?: "(?P<quoted>[\w-]+)" | (?P<label>[\w-]+) ) (?=[\s;,]|$)
+    | ="(?:[^"\\]|\\.)*"(?=[\s;,]|$)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 # A comma outside quotes starts another value, if a media type follows. Otherwise it lists labels.
 _VALUE = re.compile(r"""(?:"[^"]*"|[^,]|,(?!\s*[\w.+*-]+/[\w.+*-]+\s*(?:[;,]|$)))+""", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ContentType:
-    """The label that counts most leads `labels`. `obeyed` is the encoding that Scrapy finds."""
+    """The label that counts most leads `labels`.
+
+    `obeyed` is the encoding that browsers find, and `stock_codec` what the installed Scrapy does.
+    """
 
     media_type: str
     labels: tuple[str, ...]
     obeyed: str | None
+    stock_codec: str | None
 
 
 @lru_cache(maxsize=512)
@@ -42,19 +53,25 @@ def parse_content_type(*headers: str) -> ContentType:
     https://fetch.spec.whatwg.org/#concept-header-extract-mime-type
     """
     codec = http_content_type_encoding(headers[-1]) if headers else None
-    obeyed = resolve_label(codec) if codec else None
+    obeyed = _obeyed_by_browsers(headers[-1]) if headers else None
     media_type, labels = "", list[str]()
     for value in (value for header in headers for value in _VALUE.findall(header)):
         if value.lstrip().startswith("*/*"):
             continue
         if (found := _MEDIA_TYPE.search(value)) and found[0].lower() != media_type:
             media_type, labels = found[0].lower(), [] if media_type else labels
-        # Within one value, the label that Scrapy obeys leads.
+        # Within one value, the label that browsers obey leads.
         own = sorted(
             _labels_in(value), key=lambda label: not obeyed or mend(label).encoding != obeyed
         )
         labels = own + labels
-    return ContentType(media_type, tuple(dict.fromkeys(labels))[:MAX_LABELS], obeyed)
+    return ContentType(media_type, tuple(dict.fromkeys(labels))[:MAX_LABELS], obeyed, codec)
+
+
+def _obeyed_by_browsers(header: str) -> str | None:
+    labels = (match["quoted"] or match["label"] for match in _WELL_FORMED.finditer(header))
+    label = next(filter(None, labels), None)
+    return resolve_label(label) if label else None
 
 
 def _labels_in(value: str) -> Iterator[str]:

@@ -61,10 +61,13 @@ def prescanned_label(body: bytes) -> str | None:
 
 
 def obeyed_by_browsers(markup_bytes: bytes) -> str | None:
-    """The encoding that stock Scrapy finds declared in a document."""
-    # frostwork panics on bytes that end in this, and its panic is not an Exception.
-    is_cut = markup_bytes[-5:].lower() == b"<meta"
-    return declared_encoding(markup_bytes + b" " if is_cut else markup_bytes)
+    """The encoding that browsers find declared in a document."""
+    return declared_encoding(markup_bytes + b" " if ends_in_meta(markup_bytes) else markup_bytes)
+
+
+def ends_in_meta(body: bytes) -> bool:
+    """frostwork panics when it looks for a label in such a body, and a panic is no Exception."""
+    return body[-5:].lower() == b"<meta"
 
 
 def _meta_labels(text: str, limit: int, every: bool = False) -> list[Label]:

@@ -1,0 +1,89 @@
+"""All that differs between the supported versions of Scrapy and w3lib.
+
+Scrapy is imported only inside the functions that need it, because resolve() does without it.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from w3lib import encoding as w3lib
+
+T = TypeVar("T")
+
+# Before 2.6, w3lib found labels by rules of its own, and decoded with Python's codecs.
+READS_AS_BROWSERS = hasattr(w3lib, "html_encoding")
+
+
+@cache
+def scrapy_is_at_least(*wanted: int) -> bool:
+    from importlib.metadata import version
+
+    return tuple(map(int, version("scrapy").split(".")[:2])) >= wanted
+
+
+def has_detector() -> bool:
+    return scrapy_is_at_least(2, 20)
+
+
+def context_follows_items() -> bool:
+    """Earlier, pipelines were a chain of Deferreds, which goes on in the context that fires it."""
+    return scrapy_is_at_least(2, 14)
+
+
+def guess_without_detector(body: bytes) -> str:
+    for codec in ("utf-8", "cp1252"):
+        try:
+            body.decode(codec)
+        except UnicodeDecodeError:
+            continue
+        return codec
+    return "ascii"
+
+
+def stock_text(body: bytes, codec: str) -> str:
+    """`response.text` under this `encoding`. It is empty where Scrapy would raise."""
+    marked, mark = w3lib.read_bom(body)
+    if marked and mark:
+        body, codec = body[len(mark) :], marked
+    elif not READS_AS_BROWSERS:
+        codec = w3lib.resolve_encoding(codec) or "utf-8"
+        codec += "-be" if codec in ("utf-16", "utf-32") else ""
+    try:
+        return w3lib.to_unicode(body, codec)
+    except (LookupError, ValueError, RuntimeError):  # a label can name any codec, even "hex"
+        return ""
+
+
+async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
+    try:
+        from scrapy.utils.asyncio import run_in_thread
+    except ImportError:
+        from scrapy.utils.defer import maybe_deferred_to_future
+        from twisted.internet.threads import deferToThread
+
+        return await maybe_deferred_to_future(deferToThread(function, *arguments))
+    return await run_in_thread(function, *arguments)
+
+
+def retry_quietly(request: Any, spider: Any, reason: str) -> Any:
+    """The next try or None. Giving up is logged as an error unless Scrapy can be told otherwise."""
+    from scrapy.downloadermiddlewares.retry import get_retry_request
+
+    if "give_up_log_level" in inspect.signature(get_retry_request).parameters:
+        return get_retry_request(request, spider=spider, reason=reason, give_up_log_level="INFO")
+    most = request.meta.get("max_retry_times", spider.crawler.settings.getint("RETRY_TIMES"))
+    if most is not None and request.meta.get("retry_times", 0) >= most:
+        return None
+    return get_retry_request(request, spider=spider, reason=reason)
+
+
+def crawler_process(settings: Any, logs: bool = True) -> Any:
+    from scrapy import crawler
+
+    if not hasattr(crawler, "AsyncCrawlerProcess"):
+        return crawler.CrawlerProcess(settings, install_root_handler=logs)
+    if "LOG_INSTALL_ROOT_HANDLER" not in crawler.Settings():  # type: ignore[attr-defined]
+        return crawler.AsyncCrawlerProcess(settings, install_root_handler=logs)
+    return crawler.AsyncCrawlerProcess({**settings, "LOG_INSTALL_ROOT_HANDLER": logs})
