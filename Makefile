@@ -1,14 +1,19 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+LOWEST = .venv-lowest
 
-.PHONY: demo test lint bench fuzz model
+.PHONY: demo test test-lowest lint bench fuzz model
 
 demo: $(VENV)/installed
 	@$(BIN)/python -m crawler.demo
 
 test: $(VENV)/installed-dev
 	$(BIN)/python -m pytest
+
+# The tests that crawl, on the lowest supported Scrapy, w3lib and lxml.
+test-lowest: $(LOWEST)/ready
+	$(LOWEST)/bin/python -m pytest tests/components tests/cli/test_crawl.py tests/audit/test_recording.py
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -27,6 +32,11 @@ model:
 	$(PYTHON) -m venv .venv-training
 	.venv-training/bin/python -m pip install --quiet --no-deps -r training/requirements.txt
 	PYTHONPATH=middlewares:aliases .venv-training/bin/python -m training
+
+$(LOWEST)/ready: pyproject.toml .ci/lowest.txt
+	$(PYTHON) -m venv $(LOWEST)
+	$(LOWEST)/bin/python -m pip install --quiet --disable-pip-version-check -c .ci/lowest.txt -e '.[dev]'
+	@touch $@
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

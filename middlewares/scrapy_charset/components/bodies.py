@@ -42,8 +42,17 @@ class Body(NamedTuple):
     edits: Sequence[Edit] = ()
 
 
-def label_of(encoding: str) -> str:
-    """A name that both browsers and the installed w3lib know."""
+def header_label(encoding: str) -> str:
+    """Python programs read the header, and Python lacks a few of the standard's names."""
+    try:
+        codecs.lookup(encoding)
+    except LookupError:
+        return python_codec(encoding)
+    return encoding.lower()
+
+
+def _declared_label(encoding: str) -> str:
+    """Browsers read a saved page, so this is the standard's name unless w3lib lacks it."""
     return encoding.lower() if resolve_encoding(encoding) else python_codec(encoding)
 
 
@@ -98,7 +107,7 @@ class _Writer:
         text = _edited(self._text, edits)
         for data in self._spellings(text, encoding, edits):
             if data is not None and not read_bom(data)[0] and stock_text(data, codec) == text:
-                return Body(data, label_of(encoding), codec, edits)
+                return Body(data, header_label(encoding), codec, edits)
         return None
 
     def _spellings(self, text: str, encoding: str, edits: Sequence[Edit]) -> Iterator[bytes | None]:
@@ -152,7 +161,7 @@ class _Writer:
         if not self._xml_label:  # which declares UTF-8
             return None
         text = _edited(self._text, body.edits)
-        declared = body.label if body.edits else self._xml_label.raw
+        declared = _declared_label(encoding) if body.edits else self._xml_label.raw
         if not _xml_parsers_read(body.data, declared, text):
             return None
         # XMLFeedSpider hands `encoding` to lxml, and ElementTree has only single-byte encodings.
@@ -175,7 +184,7 @@ class _Writer:
 
     def _corrections(self, encoding: str) -> list[Edit]:
         return [
-            (label.start, label.start + len(label.raw), label_of(encoding))
+            (label.start, label.start + len(label.raw), _declared_label(encoding))
             for label in self._labels
             if not self._is_true(label.raw, encoding, label is self._xml_label)
         ]

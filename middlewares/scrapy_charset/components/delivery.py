@@ -12,7 +12,7 @@ from frostwork.encoding import resolve_label
 from scrapy.http import Response, TextResponse, XmlResponse
 from scrapy.responsetypes import responsetypes
 
-from scrapy_charset.components.bodies import Body, label_of, write
+from scrapy_charset.components.bodies import Body, header_label, write
 from scrapy_charset.components.rebuilding import has_text, headers_with, rebuild, text_class
 from scrapy_charset.components.robots import with_legible_rules
 from scrapy_charset.components.upstream import given_encoding, name_one_decoder, was_decoded
@@ -111,7 +111,7 @@ class Delivery:
         cls, form = self._kind(decode(response.body[:START], encoding).lstrip(BOM))
         if encoding != UTF8 and (form in (Format.XML, Format.JSON) or cls is not type(response)):
             return None
-        body = Body(response.body, label_of(encoding), python_codec(encoding))
+        body = Body(response.body, header_label(encoding), python_codec(encoding))
         return self._with_body(cls, form, body, provenance)
 
     def deliver(self, resolution: Resolution) -> tuple[Response, Provenance]:
@@ -133,7 +133,7 @@ class Delivery:
         encoding = str(provenance.encoding)
         data = with_legible_rules(received, encoding) if self.is_for_rules else received
         if is_standard(encoding):
-            body = Body(data, label_of(encoding), python_codec(encoding))
+            body = Body(data, header_label(encoding), python_codec(encoding))
             delivered = self._with_body(cls, form, body, provenance)
             is_read = stock_text(received, body.codec) == resolution.text
         else:  # Scrapy cannot be given this encoding
