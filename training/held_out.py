@@ -24,6 +24,7 @@ SIGNED_SHARE = 0.1
 _PLACEHOLDER = re.compile(r"%\(\w+\)\w|%\w|\{\{[^{}]*\}+|\{[^{}]*\}|\[\[[^\]]*\]\]|<[^<>]*>|[{}&?]")
 _SUSPECT = re.compile(r"[ÂÃ][\xa0-\xbf]|â€")
 _DECORATIONS = ("“{}”", "„{}“", "«{}»", "«\xa0{}\xa0»", "{}…", "{}®", "{}—", "{}\xa0!", "{}²")
+_QUESTIONS = ("{} ???", "{}?????", "??? {}", "(????-1990) {}", "{}?? Why??? ", "????", "{} ?!?")
 _SIGNS = "´¨¿¡°™®…’”»•·²"
 _RARE_CONTROLS = "\x80\x83\x86\x87\x88\x89\x8a\x8b\x8c\x8e\x98\x9b\x9f"
 # What people draw with.
@@ -88,6 +89,8 @@ def sound_cases(fields: dict[str, list[str]]) -> list[Case]:
             signed = rng.choice((short, short.upper())) + rng.choice(_SIGNS) * rng.choice((1, 1, 2))
             texts = (field, short, signed if rng.random() < SIGNED_SHARE else decorated)
             cases += [Case(text, text) for text in texts]
+        asked = rng.choice(_QUESTIONS).format(rng.choice(some).encode("ascii", "ignore").decode())
+        cases.append(Case(asked, asked))
         cases += [Case(drawing, drawing) for drawing in (_drawing(rng) for _ in range(12))]
         cases.append(Case(page := "\n".join(some[:60]), page))
     return cases

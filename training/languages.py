@@ -16,10 +16,24 @@ CLDR_SHARE = 0.04
 # A language whose other sources have fewer words than this leans on CLDR more.
 AMPLE_WORDS = 3000
 
-_CLDR_KEYS = (
-    "territories languages scripts variants time_zones meta_zones months days quarters eras "
-    "day_periods currency_names currency_names_plural unit_patterns unit_display_names date_fields"
-).split()
+_CLDR_KEYS = [
+    "territories",
+    "languages",
+    "scripts",
+    "variants",
+    "time_zones",
+    "meta_zones",
+    "months",
+    "days",
+    "quarters",
+    "eras",
+    "day_periods",
+    "currency_names",
+    "currency_names_plural",
+    "unit_patterns",
+    "unit_display_names",
+    "date_fields",
+]
 _OUR_NAMES = {"zh_Hant": "zh-hant", "no": "nb"}
 # Scripts that nobody writes these languages in.
 _LEFT_OUT = ("en_Dsrt", "en_Shaw", "root", "nb", *LOCALE_NAMES.values())

@@ -3,6 +3,8 @@
 import random
 import re
 from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+from string import ascii_lowercase
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +31,8 @@ RATIO_CLASSES = (-4, -2, -1, 0, 1, 2, 3, 5, 7)
 
 CERTAIN = scan.CERTAIN / STEPS_PER_BIT
 END_OF_FIELD = -8 * STEPS_PER_BIT
+LARGE = 8
+COMMON_TABLE = 7
 FEWEST_PAIRS = 20_000
 MARKS = "\xa0\xad“”‘’«»–—…·•\u3000"
 MARKS_BESIDE_WORDS = "\xa0\xad“”‘’«»–—…"
@@ -51,17 +55,23 @@ def fit(texts: Mapping[str, str]) -> dict[str, NDArray[np.generic]]:
         return found
 
     in_sound = np.full((size, size), LEAST_SHARE)
-    for units in sound:
+    in_large = in_sound.copy()
+    is_large = [language_share(name) >= LARGE for name in texts]
+    for units, counts_as_large in zip_longest(sound, is_large):
         found = shares(units)
-        in_sound = np.maximum(
-            in_sound, found + ANY_NEIGHBOUR * np.outer(found.sum(1), found.sum(0))
-        )
+        found += ANY_NEIGHBOUR * np.outer(found.sum(1), found.sum(0))
+        in_sound = np.maximum(in_sound, found)
+        in_large = np.maximum(in_large, found) if counts_as_large else in_large
     in_damaged = np.full((size, size), LEAST_DAMAGED_SHARE)
     for units, rarity in damaged:
         in_damaged = np.maximum(in_damaged, shares(units) * 2 ** (-rarity / 2))
     bits = np.clip(np.log2(in_damaged / in_sound), MOST_AGAINST, MOST_FOR)
+    # A pair that is sound only in a small language, as "ið" is, is just worth a look.
+    twins = np.isin(np.arange(size), symbol_of[code_units("".join(scan.latin_twins()))])
+    is_common_damage = (in_damaged > 50 * in_large) & (in_damaged > 1e-3) & (twins | twins[:, None])
+    bits = np.where(is_common_damage, np.maximum(bits, scan.FIELD_EVIDENCE / STEPS_PER_BIT), bits)
     bits = np.where(_is_typography(symbol_of), np.minimum(bits, 0), bits)
-    bits = np.maximum(bits, _of_utf8(symbol_of, in_sound))
+    bits = np.maximum(bits, _of_utf8(symbol_of, in_sound, in_damaged))
     never_sound = symbol_of[[*range(0x80, 0xA0), ord(LOST)]]
     bits[:, never_sound] = bits[never_sound] = CERTAIN
     steps = np.rint(bits * STEPS_PER_BIT).astype(np.int8)
@@ -84,29 +94,33 @@ def _is_typography(symbol_of: NDArray[np.intp]) -> NDArray[np.bool_]:
     return found
 
 
-def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats) -> Floats:
+def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats, in_damaged: Floats) -> Floats:
     """Two characters that spell UTF-8 are worth a look whatever they spell, unless they are usual."""
     bits = np.full(in_sound.shape, -np.inf)
+
+    def symbols(text: str) -> NDArray[np.intp]:
+        return symbol_of[code_units(text)]
+
     for channel in channels():
-        if channel.written == UTF8 and is_single_byte(channel.read) and channel.rarity < 7:
-            leads, tails = (
-                decode(bytes(values), channel.read)
-                for values in (range(0xC2, 0xF1), range(0x80, 0xC0))
-            )
-            leads = leads.lower() if channel.case else leads
-            is_usual_table = channel.read == WESTERN and not channel.case
-            pairs = np.ix_(symbol_of[code_units(leads)], symbol_of[code_units(tails)])
-            most = np.where(
-                in_sound[pairs] < 4 * LEAST_SHARE, MOST_FOR, 2 if is_usual_table else -np.inf
-            )
-            bits[pairs] = np.maximum(bits[pairs], most)
-            if is_usual_table:  # the first bytes of nearly all Western text, and of punctuation
-                bits[np.ix_(symbol_of[code_units("ÂÃ")], symbol_of[code_units(tails)])] = CERTAIN
-                capitals = symbol_of[code_units("ÄÅÎÏÐÑ")]
-                bits[np.ix_(capitals, symbol_of[code_units(tails)])] = MOST_FOR
-                small = symbol_of[ord("a") : ord("z") + 1]
-                bits[np.ix_(small, symbol_of[code_units("ÂÃÄÅ")])] = MOST_FOR
-                bits[symbol_of[ord("â")], symbol_of[ord("€")]] = CERTAIN
+        if (
+            channel.written == UTF8
+            and is_single_byte(channel.read)
+            and channel.rarity < COMMON_TABLE
+        ):
+            leads = decode(bytes(range(0xC2, 0xF1)), channel.read)
+            tails = symbols(decode(bytes(range(0x80, 0xC0)), channel.read))
+            if channel.case:  # some sites put a soft hyphen after every syllable
+                tails = tails[tails != symbols("\xad")]
+            pairs = np.ix_(symbols(leads.lower() if channel.case else leads), tails)
+            if_unusual = np.where(in_damaged[pairs] > 2e-4, CERTAIN, MOST_FOR)
+            found = np.where(in_sound[pairs] < 4 * LEAST_SHARE, if_unusual, -np.inf)
+            bits[pairs] = np.maximum(bits[pairs], found)
+            if channel is channels()[0]:
+                bits[pairs] = np.maximum(bits[pairs], scan.FIELD_EVIDENCE / STEPS_PER_BIT)
+                # The first bytes of nearly all Latin, Greek and Cyrillic text, and of punctuation.
+                bits[np.ix_(symbols("ÂÃÄÅÎÏÐÑ"), tails)] = CERTAIN
+                bits[np.ix_(symbols(ascii_lowercase), symbols("ÂÃÄÅ"))] = CERTAIN
+                bits[symbols("â"), symbols("€")] = CERTAIN
     return bits
 
 

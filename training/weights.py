@@ -16,9 +16,9 @@ HARMED, INVENTED, SILENT, UNRESTORED = 40, 8, 6, 3
 LEAST_SAVING = 30
 STEPS = (2.0, 1.0)
 START = {
-    "unknown_word": 10, "repeated_character": 3, "new_habit": 5, "repeated_habit": 2,
-    "stray_control": 18, "usual_letter": 5, "usual_ideograph": 12, "symbols_only": 14, "misread_utf8": 6, "misread_legacy": 16, "misread_latin": 10,
-    "destroyed": 14, "destroyed_letter": 4, "switch": 6, "familiar_letter": 4, "whole_page": 10,
+    "unknown_word": 10, "repeated_character": 2, "new_habit": 5, "repeated_habit": 2,
+    "stray_control": 18, "usual_letter": 5, "usual_ideograph": 12, "symbols_only": 14, "misread_utf8": 8, "misread_legacy": 16, "misread_latin": 12,
+    "destroyed": 14, "destroyed_letter": 3, "switch": 6, "familiar_letter": 4, "whole_page": 10,
     "lead_over_rival": 2, "lead_to_infer": 5,
 }  # fmt: skip
 

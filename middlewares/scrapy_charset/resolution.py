@@ -15,7 +15,7 @@ from scrapy_charset.labels.header import MAX_HEADER_LENGTH, ContentType, parse_c
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Provenance, Source, Status
 from scrapy_charset.record import assess, with_damage
-from scrapy_charset.repair.screening import may_be_damaged
+from scrapy_charset.repair.screening import shows_damage, signs_of_damage
 from scrapy_charset.repair.text import repair_prose
 
 # Above the 50 MB that a sitemap may be. A larger body is decoded and judged, but not repaired.
@@ -74,6 +74,18 @@ def resolve(
         raise TypeError(f"body must be bytes, not {type(body).__name__}")
     if repair is not None:
         options = _with_repair(options, repair)
+    started = start_resolving(body, content_type, url, options=options)
+    return started if isinstance(started, Resolution) else started()
+
+
+def start_resolving(
+    body: bytes,
+    content_type: HeaderValue | Sequence[HeaderValue] | None,
+    url: str | None,
+    *,
+    options: Options,
+) -> Resolution | Callable[[], Resolution]:
+    """The resolution of a body with no sign of damage. For another, the slow rest of the work."""
     received = bytes(body)
     header = read_content_type(content_type)
     bom, body = split_bom(received)
@@ -95,16 +107,21 @@ def resolve(
     provenance = assess(document, declarations, outcome.verdict, header.media_type, options)
     if skipped:
         provenance = replace(provenance, repair_skipped=skipped)
-    if not (outcome.log or may_be_damaged(document, encoding)):
-        return Resolution(partial(_text, document, encoding), provenance)
+    sound = Resolution(partial(_text, document, encoding), provenance)
+    signs = outcome.log is not None or signs_of_damage(document, encoding)
+    if not signs:
+        return sound
 
-    decoded = outcome.text.lstrip(BOM) if outcome.text else _text(document, encoding)
-    form = format_of(decoded, header.media_type, url)
-    repaired = repair_prose(decoded, form, language_of(decoded), may_change=not skipped)
-    decoding_steps = outcome.log.repairs if outcome.log else ()
-    return Resolution(
-        repaired.text, with_damage(provenance, body, decoded, decoding_steps, repaired)
-    )
+    def finish() -> Resolution:
+        if not (signs is True or shows_damage(signs)):
+            return sound
+        decoded = outcome.text.lstrip(BOM) if outcome.text else sound.text
+        form = format_of(decoded, header.media_type, url)
+        repaired = repair_prose(decoded, form, language_of(decoded), may_change=not skipped)
+        steps = outcome.log.repairs if outcome.log else ()
+        return Resolution(repaired.text, with_damage(provenance, body, decoded, steps, repaired))
+
+    return finish
 
 
 def _text(document: Document, encoding: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache, reduce
 from itertools import repeat
-from operator import and_
+from operator import and_, or_
 from typing import NamedTuple
 
 from scrapy_charset.decoding import (
@@ -44,17 +44,18 @@ class Prose(NamedTuple):
 
 
 class _Rows(NamedTuple):
-    """`tables_with` has a bit for each of `utf8` whose table gives the character."""
+    """The dicts have a bit for each of `utf8` in which a character is a byte, or a tail byte."""
 
     utf8: list[Channel]
     tables_with: dict[str, int]
+    tail_in: dict[str, int]
     two_byte: list[Channel]
     legacy: list[tuple[Channel, ...]]
 
 
 @cache
 def _grouped(only: Channel | None) -> _Rows:
-    grouped = _Rows([], {}, [], [])
+    grouped = _Rows([], {}, {}, [], [])
     by_table: dict[str, list[Channel]] = {}
     for row in [only] if only else sorted(channels(), key=lambda row: row.rarity):
         if row.is_certain:
@@ -64,8 +65,12 @@ def _grouped(only: Channel | None) -> _Rows:
         else:
             (grouped.utf8 if is_single_byte(row.read) else grouped.two_byte).append(row)
     for number, row in enumerate(grouped.utf8):
-        for character in () if row.case else bytes_of(row.read):
-            grouped.tables_with[character] = grouped.tables_with.get(character, 0) | 1 << number
+        for character, code in bytes_of(row.read).items():
+            for bits, holds in (
+                (grouped.tables_with, not row.case),
+                (grouped.tail_in, code < b"\xc0"),
+            ):
+                bits[character] = bits.get(character, 0) | holds << number
     return grouped._replace(legacy=list(map(tuple, by_table.values())))
 
 
@@ -151,7 +156,9 @@ def _readings(field: Prose, rows: _Rows) -> tuple[list[Reading], list[Channel]]:
         return found, worn
 
     worn += [
-        channel for channel in _lattices(text, rows, bool(exact)) if channel not in exact.values()
+        channel
+        for channel in _lattices(text, characters, rows, bool(exact))
+        if channel not in exact.values()
     ]
     has_two_byte_script = max(characters, default="") >= TWO_BYTE_SCRIPTS
     worn += rows.two_byte if has_two_byte_script else ()
@@ -165,13 +172,16 @@ def _readings(field: Prose, rows: _Rows) -> tuple[list[Reading], list[Channel]]:
     return found, worn
 
 
-def _lattices(text: str, rows: _Rows, is_exact: bool) -> list[Channel]:
+def _lattices(text: str, characters: set[str], rows: _Rows, is_exact: bool) -> list[Channel]:
     """The commonest table, and those under which much of the text spells UTF-8."""
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
     found = [channel for channel in rows.utf8[:1] if patterns_of(channel).begun.search(text)]
     spelled = {}
-    for channel in rows.utf8[1:]:
-        if not (channel.case and is_exact and getattr(text, channel.case)() != text):
+    with_tails = reduce(or_, map(rows.tail_in.get, characters, repeat(0)), 0)
+    for number, channel in enumerate(rows.utf8[1:], 1):
+        if with_tails >> number & 1 and not (
+            channel.case and is_exact and getattr(text, channel.case)() != text
+        ):
             covered = sum(map(len, patterns_of(channel).exact.findall(text)))
             if covered and (covered >= SPELLED_SHARE * beyond_ascii or channel.case):
                 spelled[channel] = channel.rarity - 4 * covered

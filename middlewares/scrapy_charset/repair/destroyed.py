@@ -94,7 +94,7 @@ def _word_gains(words: set[str]) -> dict[str, float]:
             for word, found in open_.items()
             for letter in (
                 STAND_INS.upper()[: len(STAND_INS)]
-                if word.isupper() or word[0] == found[0] and word[1:].istitle()
+                if word.isupper() or (word[0] == found[0] and word[1:].istitle())
                 else STAND_INS
             )
         ]

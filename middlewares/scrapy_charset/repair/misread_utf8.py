@@ -23,7 +23,7 @@ LOST_BYTE = 7.0
 
 _WORD = re.compile(r"[^ ]++ *+| ++")
 # In a two-byte table, a character may end in an ASCII byte.
-_TWO_BYTE_RUN = re.compile(f"((?:[^\\x00-\\x7f][?]?)++)")
+_TWO_BYTE_RUN = re.compile("((?:[^\\x00-\\x7f][?]?)++)")
 _GAP = re.compile(f"{LOST}[{LOST}?]*")
 _UNSAFE = re.compile(r"[\\\]|\ufffe\uffff]")
 _NOT_FOR_XML = re.compile("[\ufffe\uffff]")

@@ -21,7 +21,7 @@ STEPS_PER_BIT = 4
 FIELD_EVIDENCE = 2 * STEPS_PER_BIT
 # A page has many fields, and so many chances to look odd. It needs more, unless it has only a few
 # fields or a good share of them is odd.
-PAGE_EVIDENCE = 10 * STEPS_PER_BIT
+PAGE_EVIDENCE = 9 * STEPS_PER_BIT
 FEW_FIELDS, ODD_THROUGHOUT = 12, 0.15
 COMMON_CHANNEL = 3
 # What the table gives a pair that is next to never sound.
@@ -105,7 +105,7 @@ def misread_twins(letters: set[str], page: str) -> set[str]:
 
     Such damage says little in each word: `è` is no stranger, except on a page full of `č`.
     """
-    twins = _latin_twins()
+    twins = latin_twins()
     return {
         seen
         for seen in letters & twins.keys()
@@ -114,7 +114,7 @@ def misread_twins(letters: set[str], page: str) -> set[str]:
 
 
 @cache
-def _latin_twins() -> dict[str, set[str]]:
+def latin_twins() -> dict[str, set[str]]:
     twins: dict[str, set[str]] = {}
     for row in channels():
         if row.languages and row.read == WESTERN and row.rarity < COMMON_CHANNEL:

@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import category
 
 from scrapy_charset.decoding import UTF8, WESTERN
 from scrapy_charset.model.text_model import Languages, costs_of, languages_for, rarity_of
@@ -23,6 +24,8 @@ EVERYDAY = 19.0
 # What a word costs for being one, beside its letters.
 USUAL_WORD = 12.0
 
+_NO_HABIT = re.compile("[ÂÃ](?<![A-ZÀ-Þ].)[\xa1-\xbf]")
+_MARK_WITHOUT_LETTER = re.compile(r"[\u0300-\u036f](?<![^\W\d].)(?<![\u0300-\u036f].)")
 _IDEOGRAPH = re.compile("[\u2e80-\uffff]")
 
 
@@ -84,6 +87,13 @@ def scored(
     return [[c.candidate() if isinstance(c, _CloseLook) else c for c in some] for some in looks]
 
 
+def usual_cost(words: str) -> float:
+    """What good text of this length costs."""
+    tuned, ideographs = weights(), len(_IDEOGRAPH.findall(words))
+    letters = tuned.usual_letter * (len(words) - ideographs)
+    return USUAL_WORD * (words.count(" ") + 1) + tuned.usual_ideograph * ideographs + letters
+
+
 def _is_exact(reading: Reading) -> bool:
     is_whole_utf8 = _is_common(reading) and not reading.switches and _has_structure(reading)
     return is_whole_utf8 or reading.channel.is_certain
@@ -102,13 +112,20 @@ def _is_common(reading: Reading) -> bool:
 def _has_structure(reading: Reading) -> bool:
     """One sequence can spell UTF-8 by chance, as `É¿` does, unless it is an everyday character."""
     new = {c for seen, meant in reading.parts if seen != meant for c in meant[:200] if c > "\x7f"}
-    return len(new) > 1 or all(rarity_of(character) < EVERYDAY for character in new)
+    return len(new) > 1 or all(
+        rarity_of(c) < EVERYDAY or (c > "\u2000" and category(c)[0] in "PS") for c in new
+    )
 
 
 def _damage_bits(reading: Reading) -> float:
     """A garbled value in a sound template is so common that its two switches are free."""
     free = 2 if _is_common(reading) else 0
-    return reading.wear_bits + weights().switch * max(0, reading.switches - free)
+    stray_marks = (
+        len(_MARK_WITHOUT_LETTER.findall(reading.scored)) if not _is_common(reading) else 0
+    )
+    return reading.wear_bits + weights().switch * (
+        max(0, reading.switches - free) + 3 * stray_marks
+    )
 
 
 class _CloseLook:
@@ -120,13 +137,15 @@ class _CloseLook:
         strict = not _is_exact(reading) or any(rival.channel.case for rival in rivals)
         self._meant = costs.ask(meant, languages, strict)
         self._seen = costs.ask(text, list({*languages_for(text), *languages}))
-        plain, self._habit_bits = without_habits(text)
+        # No language has the habit of "Ã©", unless in a word of capitals.
+        is_habit = not (_is_common(reading) and _NO_HABIT.search(text))
+        plain, self._habit_bits = without_habits(text) if is_habit else (text, 0.0)
         self._plain = costs.ask(plain, _ANY)
         # Exact UTF-8 may be in an unknown language too, and so may the sound words beside it.
         is_free = _is_common(reading) and _has_structure(reading)
         plain, self._own_habit_bits = without_habits(meant) if is_free else (meant, math.inf)
         self._plain_meant = costs.ask(plain, _ANY, strict) if is_free else self._meant
-        changed = [word for word in meant.split(" ") if not word.isascii()] if is_legacy else []
+        changed = [word for word in meant.split() if not word.isascii()] if is_legacy else []
         self._changed = " ".join(changed)
         self._adds_letter = any(map(str.isalpha, set(self._changed).difference(text)))
         self._own = costs.ask(self._changed, languages, True) if changed else []
@@ -142,8 +161,5 @@ class _CloseLook:
         """Legacy bytes have no structure to confirm a guess, so what is odd in it counts twice."""
         if not self._own:
             return 0.0
-        tuned, ideographs = weights(), len(_IDEOGRAPH.findall(self._changed))
-        usual = USUAL_WORD * (self._changed.count(" ") + 1) + tuned.usual_ideograph * ideographs
-        usual += tuned.usual_letter * (len(self._changed) - ideographs)
-        excess = max(0.0, self._costs.least(self._own) - usual)
-        return excess if self._adds_letter else excess + tuned.symbols_only
+        excess = max(0.0, self._costs.least(self._own) - usual_cost(self._changed))
+        return excess if self._adds_letter else excess + weights().symbols_only

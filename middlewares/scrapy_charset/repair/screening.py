@@ -1,7 +1,12 @@
-"""Whether a body is worth tokenising. Nearly every sound page is dismissed here, from its bytes."""
+"""Whether a body is worth tokenising. Most sound pages are dismissed here, from their bytes.
+
+The first step is table lookups and patterns. What it leaves in doubt is a few places, which the
+second step searches without the rest of the page.
+"""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +16,20 @@ from scrapy_charset.document import BLOCK, Document, around_marks, between_chara
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.model.pair_model import code_units
-from scrapy_charset.repair import scan
+from scrapy_charset.model.text_model import costs_of
+from scrapy_charset.repair import destroyed, scan
 from scrapy_charset.repair.candidates import Prose, candidates_of
-from scrapy_charset.repair.destroyed import may_be_destroyed
+from scrapy_charset.repair.scoring import usual_cost
 
+# These trade time on sound pages against damage that is missed. They decide no repair.
 SHORT_SAMPLE = 120
 # A page that was misread as a whole may be only a little odd: in this share of its characters.
 ODD_THROUGHOUT = 0.06
-# The oddest few places are searched without the rest of the page, and get slack for its evidence.
-MOST_PLACES, REACH, LONGEST_FIELD, SLACK = 4, 24, 160, 8.0
+MOST_PAIRS, MOST_PLACES, MOST_SEARCHED = 300, 16, 3
+# The bits that the rest of the page might add to a place's own evidence.
+SLACK = 8.0
+# In bytes around a place, and in characters around its pair.
+CONTEXT, WORD = 72, 10
 OVERLAP = 1024
 SMALL_BODY = 8192
 
@@ -32,38 +42,58 @@ _REFERENCES = re.compile(
 _UNICODE_ESCAPES = re.compile(
     rb"\\u(?!00[0-7])\w{4}(?:[a-zA-Z ]{0,2}\\u\w{4}|[\x80-\xff])*+[a-zA-Z]?"
 )
+# A run of question marks, or one inside a word. A query or a script goes on in other ways.
 _DESTROYED = re.compile(
-    rb"\?(?:\?{4}|(?<=[\w ].)\?\?++ ?\w*+ ?\?\?|(?<![a-zA-Z]\?)\?\?++[\w\s,.:()\"'-]{1,30}\?\?"
-    rb"|(?<=[A-Za-z ].)(?!void |new )\??(?:[a-z]{1,20}+|(?<![a-z]\?)[A-Z]{1,20}+)(?:\?\??[A-Za-z]{0,20}+){0,3}+"
-    rb"[.,!:]?(?:[ <\r\n]|\"[,}\]]|\Z))"
+    rb"""\?(?: \?\?
+             | (?<=[A-Za-z ].) (?!void\ |new\ ) \?? [A-Za-z]{1,20}+
+               (?: \? | [.,!:]? (?:[\s<]|"[,}\]\s>]|\Z) ) )""",
+    re.VERBOSE,
 )
 
 
-def may_be_damaged(document: Document, encoding: str) -> bool:
+class Place(NamedTuple):
+    """An odd `pair` of characters, and the `text` around it."""
+
+    pair: str
+    text: str
+
+
+def signs_of_damage(document: Document, encoding: str) -> bool | set[Place]:
+    """Yes, no, or some places for `shows_damage()` to look at."""
     body = document.body
     if not keeps_ascii(encoding):
         return scan.may_be_damaged(document.text(encoding))
     if document.excerpt is not body:
-        return any(may_be_damaged(Document(block), encoding) for block in _blocks(body))
-    marks = b"?&\\" if b"\\" in body else b"?&"
-    marked = around_marks(body, marks, reach=2) if len(body) > SMALL_BODY else body
-    if b"\x1a" in body or _DESTROYED.search(marked):
+        signs = (signs_of_damage(Document(block), encoding) for block in _blocks(body))
+        return any(sign is True or (sign and shows_damage(sign)) for sign in signs)
+    if b"\x1a" in body:
         return True
-    sample = document.sample if encoding == UTF8 else ""
-    if not (sample or document.is_ascii):
-        sample = f"\n{decode(document.condensed, encoding)}\n"
-    runs = _REFERENCES.findall(marked)
-    if b"\\" in marked:
-        runs += _UNICODE_ESCAPES.findall(marked)
-    if runs:
-        escaped = decode(b"\n\n".join(dict.fromkeys(runs)), encoding)
-        # A run may be cut in a character, and a true loss is in the sample already.
-        escaped = escapes.read(escaped.replace(LOST, ""), Syntax.JSON)
-        sample += f"\n{escaped}\n"
-    places = not sample.isascii() and _odd_places(sample)
-    if isinstance(places, bool):
-        return places
-    return _shows_damage({_field_around(piece, body, encoding) for piece in places})
+    marks = b"?&\\" if b"\\" in body else b"?&"
+    marked = around_marks(body, marks, reach=3) if len(body) > SMALL_BODY else body
+    sample = _sample(document, encoding) + _escaped_sample(marked, encoding)
+    pieces = [] if sample.isascii() else _odd_pieces(sample)
+    if pieces is None:
+        return True
+    places = {Place(piece[-2:], _true_context(piece, body, encoding)) for piece in pieces}
+    if _DESTROYED.search(marked):
+        found = list(_DESTROYED.finditer(body))
+        if len(found) > MOST_PLACES:
+            return True
+        places |= {Place("?", _around(body, match.start(), encoding)) for match in found}
+    return places or False
+
+
+def shows_damage(places: set[Place]) -> bool:
+    marked = [text for _, text in places if destroyed.may_be_destroyed(text)]
+    if marked and max(destroyed.gains_of(marked)) > -SLACK / 2:
+        return True
+    # Most places are dismissed because their word is good text.
+    odd = [place for place in places if not place.pair.isascii() and not place.text.isascii()]
+    words = list(map(_word_of, odd))
+    excess = [cost - usual_cost(word) for word, cost in zip(words, costs_of(words), strict=True)]
+    worst = sorted(zip(excess, odd, strict=True), reverse=True)[:MOST_SEARCHED]
+    found = candidates_of([Prose(place.text) for bits, place in worst if bits > -SLACK])
+    return any(gain > reading.channel.prior - SLACK for some in found for gain, reading in some)
 
 
 def _blocks(body: bytes) -> Iterator[bytes]:
@@ -72,56 +102,74 @@ def _blocks(body: bytes) -> Iterator[bytes]:
         yield between_characters(body, start, BLOCK // 2 + OVERLAP)
 
 
-def _odd_places(sample: str) -> list[str] | bool:
-    """The few characters at each of the oddest places, unless the answer is plain without a look."""
+def _sample(document: Document, encoding: str) -> str:
+    if document.is_ascii or (encoding == UTF8 and document.sample):
+        return document.sample
+    return f"\n{decode(document.condensed, encoding)}\n"
+
+
+def _escaped_sample(marked: bytes, encoding: str) -> str:
+    runs = _REFERENCES.findall(marked)
+    if b"\\" in marked:
+        runs += _UNICODE_ESCAPES.findall(marked)
+    if not runs:
+        return ""
+    # A run may be cut in a character, and a true loss is in the other sample already.
+    raw = decode(b"\n\n".join(dict.fromkeys(runs)), encoding).replace(LOST, "")
+    return f"\n{escapes.read(raw, Syntax.JSON)}\n"
+
+
+def _odd_pieces(sample: str) -> list[str] | None:
+    """Each ends in one of the oddest pairs. None if there is no doubt that a search is needed."""
     units = code_units(sample)
     evidence = scan.evidence_of(units)
     most = evidence.item(evidence.argmax())
-    if most >= scan.CERTAIN or most <= 0:
-        return most > 0
-    totals = scan.running_totals(evidence)
-    if len(sample) < SHORT_SAMPLE:
-        return bool(totals.item(totals.argmax()) >= scan.FIELD_EVIDENCE)
+    if most >= scan.CERTAIN:
+        return None
+    if most <= 0:
+        return []
     odd = (evidence > 0).nonzero()[0]
-    odd = odd[totals[odd] >= scan.FIELD_EVIDENCE]
-    totals = totals[odd]
-    if np.count_nonzero(evidence[odd] >= scan.FIELD_EVIDENCE) < ODD_THROUGHOUT * np.count_nonzero(
-        units > 127
-    ):
-        twins = scan.misread_twins(set(_text(units[np.concatenate((odd, odd + 1))])), sample)
-        for code in map(ord, twins):
-            totals[(units[odd] == code) | (units[odd + 1] == code)] += scan.PAGE_EVIDENCE
+    totals = scan.running_totals(evidence)[odd]
+    if len(sample) < SHORT_SAMPLE:
+        return None if totals.max() >= scan.FIELD_EVIDENCE else []
+    odd, totals = odd[totals >= scan.FIELD_EVIDENCE], totals[totals >= scan.FIELD_EVIDENCE]
+    telling = np.count_nonzero(evidence[odd] > scan.FIELD_EVIDENCE)
+    if len(odd) and telling < ODD_THROUGHOUT * np.count_nonzero(units > 127):
+        firsts, seconds = units[odd], units[odd + 1]
+        for twin in map(ord, scan.misread_twins(set(_text(firsts) + _text(seconds)), sample)):
+            totals[(firsts == twin) | (seconds == twin)] += scan.PAGE_EVIDENCE
         odd, totals = odd[totals >= scan.PAGE_EVIDENCE], totals[totals >= scan.PAGE_EVIDENCE]
-    worst_first = odd[(-totals).argsort(kind="stable")]
+    # One look will do for a place, and for a pair wherever else it stands.
     pieces: dict[str, str] = {}
-    for _ in range(4 * MOST_PLACES):
-        if len(worst_first) and len(pieces) < MOST_PLACES:
-            place = worst_first[0]
-            pair = units[place : place + 2]
-            pieces.setdefault(_text(pair), _text(units[max(0, place - REACH) : place + 2]))
-            # One look will do for this place, and for this pair wherever else it stands.
-            is_other = (units[worst_first] != pair[0]) | (units[worst_first + 1] != pair[1])
-            worst_first = worst_first[is_other & (abs(worst_first - place) > REACH)]
-    return list(pieces.values()) or False
+    visited: set[int] = set()
+    for place in odd[(-totals).argsort(kind="stable")[:MOST_PAIRS]].tolist():
+        if place // CONTEXT not in visited and len(pieces) < MOST_PLACES:
+            visited.add(place // CONTEXT)
+            piece = _text(units[max(0, place - 2 * WORD) : place + 2])
+            pieces.setdefault(piece[-2:], piece)
+    return list(pieces.values())
 
 
-def _field_around(piece: str, body: bytes, encoding: str) -> str:
-    """The sample has gaps, so the end of the piece is looked up in the body for its true context."""
+def _true_context(piece: str, body: bytes, encoding: str) -> str:
+    """The sample has gaps, so the end of the piece is looked up in the body."""
     for length in (6, 2):
         ending = piece[-length:].encode(python_codec(encoding), "ignore")
         if not ending.isascii() and (place := body.find(ending)) >= 0:
-            place += len(ending) - 1 - (ending[-1] < 128)
-            before = _EDGE.split(body[max(0, place - LONGEST_FIELD) : place])[-1]
-            after = _EDGE.split(body[place : place + LONGEST_FIELD], 1)[0]
-            return escapes.read(decode(before + after, encoding).strip(LOST), Syntax.TEXT)
-    return piece.rstrip("\n").rpartition("\n")[2]
+            return _around(body, place + len(ending) - 1 - (ending[-1] < 128), encoding)
+    return piece.rstrip("\n").rpartition("\n")[2]  # it was escaped
 
 
-def _shows_damage(fields: set[str]) -> bool:
-    if any(may_be_destroyed(text.replace("?", "")) for text in fields):
-        return True
-    found = candidates_of([Prose(text) for text in fields if not text.isascii()])
-    return any(gain > reading.channel.prior - SLACK for some in found for gain, reading in some)
+def _around(body: bytes, place: int, encoding: str) -> str:
+    before = _EDGE.split(body[max(0, place - CONTEXT) : place])[-1]
+    after = _EDGE.split(body[place : place + CONTEXT], 1)[0]
+    return escapes.read(decode(before + after, encoding).strip(LOST), Syntax.TEXT)
+
+
+def _word_of(place: Place) -> str:
+    pair, text = place
+    start = max(0, text.find(pair.strip('<>" \n')))
+    before = text[max(0, start - WORD) : start].rpartition(" ")[2]
+    return (before + text[start : start + WORD].partition(" ")[0]).strip()
 
 
 def _text(units: NDArray[np.uint16]) -> str:

@@ -21,7 +21,8 @@ from scrapy_charset.repair.scoring import BEYOND_DOUBT
 FIRST_BATCH, BATCH = 4, 12
 # Searching every channel is slow, so a document gets this many batches, and one more for each
 # so many characters. The weakest suspects are last in line.
-FREE_BATCHES = 4
+FREE_BATCHES = 5
+SOUND_BATCHES = 3
 CHARACTERS_PER_BATCH = 100_000
 MOST_PAGE_CHANNELS = 4
 # Against the whole page being misread: the most bits of an odd field, and those of good text.
@@ -47,11 +48,11 @@ def search(fields: Sequence[Prose], suspects: Sequence[int], language: str | Non
     batch: list[int] = []
     waiting = list(suspects)
     size = sum([len(field.text) for field in fields])
-    for _ in range(FREE_BATCHES + size // CHARACTERS_PER_BATCH):
-        if not waiting:
+    for number in range(FREE_BATCHES + size // CHARACTERS_PER_BATCH):
+        if not waiting or (number >= SOUND_BATCHES and not page.shows_damage):
             break
         # The first few often show what is wrong with all.
-        count = BATCH if batch else FIRST_BATCH
+        count = BATCH if page.shows_damage else FIRST_BATCH
         batch, waiting = waiting[:count], waiting[count:]
         if page.search_every_channel(batch):
             waiting = [index for index in waiting if not page.is_explained(index)]
@@ -67,6 +68,7 @@ class _Page:
         self._fields, self._suspects, self._language = fields, suspects, language
         self._found: dict[int, list[Candidate]] = {}
         self._searched: set[int] = set()
+        self.shows_damage = False
         self._page_channels: list[Channel] = []
         self._tried: dict[Channel, set[int]] = {}
 
@@ -75,6 +77,7 @@ class _Page:
         found = candidates_of([self._fields[index] for index in batch])
         self._found.update(zip(batch, found, strict=True))
         self._searched.update(batch)
+        self.shows_damage |= any(gain > r.channel.prior for some in found for gain, r in some)
         if len(self._fields) == 1:
             return False
         support: Counter[Channel] = Counter()
