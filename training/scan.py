@@ -1,4 +1,4 @@
-"""Fit the scan: for each pair of characters, how much likelier it is in damaged than in sound text."""
+"""Fit the scan: how much likelier each pair of characters is in damaged than in sound text."""
 
 import random
 import re
@@ -88,14 +88,15 @@ def _is_typography(symbol_of: NDArray[np.intp]) -> NDArray[np.bool_]:
     is_plain[symbol_of[:128]] = True
     is_mark[symbol_of[code_units(MARKS)]] = True
     is_gap = (is_plain & ~is_letter) | is_mark
-    found = np.outer(~is_letter, is_gap) | np.outer(is_gap, ~is_letter) | np.diag(~is_letter)
+    found: NDArray[np.bool_] = np.outer(~is_letter, is_gap) | np.outer(is_gap, ~is_letter)
+    found |= np.diag(~is_letter)
     for mark in symbol_of[code_units(MARKS_BESIDE_WORDS)]:
         found[mark] = found[:, mark] = True
     return found
 
 
 def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats, in_damaged: Floats) -> Floats:
-    """Two characters that spell UTF-8 are worth a look whatever they spell, unless they are usual."""
+    """Two characters that spell UTF-8 are worth a look, unless sound text has them too."""
     bits = np.full(in_sound.shape, -np.inf)
 
     def symbols(text: str) -> NDArray[np.intp]:
@@ -149,7 +150,7 @@ def _damaged(texts: Mapping[str, str]) -> Iterator[tuple[str, float]]:
 def _symbols(
     sound: list[NDArray[np.uint16]], damaged: list[NDArray[np.uint16]]
 ) -> NDArray[np.intp]:
-    """A character of a single-byte table is a symbol. Others go by kind and by how suspect they are."""
+    """A character of a single-byte table is a symbol. Others go by kind and by suspicion."""
 
     def peak(texts: list[NDArray[np.uint16]]) -> Floats:
         counts = (np.bincount(units[units > 127], minlength=0x10000) for units in texts)

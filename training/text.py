@@ -71,7 +71,9 @@ def fit(pages: Iterable[str]) -> Arrays:
         "characters": np.stack(columns).astype(np.int32),
         "shape_costs": _steps(shape_costs).ravel(),
         "case_of_shape": case_of_shape,
-        "script_costs": _steps(_script_costs(script_names, np.bincount(script_of, seen))),
+        "script_costs": _steps(
+            _script_costs(script_names, np.bincount(script_of, seen).astype(float))
+        ),
         "offsets": offsets,
         "slots": slots,
         "rarities": _steps(_rarities(pools[Languages.ANY], letter_of, seen)),
@@ -220,7 +222,9 @@ def _script_costs(names: list[str], seen: Floats) -> Floats:
 def _rarities(words: Mapping[str, float], letter_of: NDArray[np.int32], seen: Floats) -> Floats:
     codes = np.minimum(code_points("".join(words)), len(seen) - 1)
     masses = np.bincount(codes, np.repeat(list(words.values()), list(map(len, words))), len(seen))
-    shares = np.where(letter_of, normalised(masses)[letter_of], (seen + 3) / seen.sum())
+    shares = np.where(
+        letter_of, normalised(masses.astype(float))[letter_of], (seen + 3) / seen.sum()
+    )
     bits: Floats = -np.log2(shares + 2.0**-28)
     return bits
 

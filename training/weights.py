@@ -12,13 +12,14 @@ from training.held_out import Case, damaged_cases, fields_by_language, sound_cas
 
 # The promises, in their order: harm to sound text, an untrue status, text that is not restored.
 HARMED, INVENTED, SILENT, UNRESTORED = 40, 8, 6, 3
-# A weight stays where it starts unless moving it saves this much, so that a few cases cannot move it.
+# A weight stays where it starts unless moving it saves this much, which a case or two cannot.
 LEAST_SAVING = 30
 STEPS = (2.0, 1.0)
 START = {
     "unknown_word": 10, "repeated_character": 2, "new_habit": 5, "repeated_habit": 2,
-    "stray_control": 18, "usual_letter": 5, "usual_ideograph": 12, "symbols_only": 14, "misread_utf8": 8, "misread_legacy": 16, "misread_latin": 12,
-    "destroyed": 14, "destroyed_letter": 3, "switch": 6, "familiar_letter": 4, "whole_page": 10,
+    "stray_control": 16, "usual_letter": 5, "usual_ideograph": 12, "symbols_only": 14,
+    "misread_utf8": 8, "misread_legacy": 16, "misread_latin": 12, "destroyed": 14,
+    "destroyed_letter": 3, "switch": 6, "look_alike": 12, "familiar_letter": 4, "whole_page": 10,
     "lead_over_rival": 2, "lead_to_infer": 5,
 }  # fmt: skip
 

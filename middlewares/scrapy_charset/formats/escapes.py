@@ -61,7 +61,8 @@ def rewrite(raw: str, syntax: Syntax, parts: Iterable[tuple[str, str]]) -> str:
         index = bisect_left(text_ends, place)
         return raw_ends[index] - (text_ends[index] - place)
 
-    written, place, copied = [], 0, 0
+    written: list[str] = []
+    place = copied = 0
     for before, after in parts:
         if before != after:
             # A part may end in ASCII that only gave it context.

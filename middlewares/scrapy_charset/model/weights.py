@@ -23,6 +23,7 @@ class Weights:
     destroyed: float
     destroyed_letter: float
     switch: float
+    look_alike: float
     familiar_letter: float
     whole_page: float
     lead_over_rival: float

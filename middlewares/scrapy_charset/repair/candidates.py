@@ -20,7 +20,7 @@ from scrapy_charset.repair import controls, misread_legacy
 from scrapy_charset.repair.arcs import patterns_of
 from scrapy_charset.repair.channels import Channel, Reading, bytes_of, channels, misread_bytes
 from scrapy_charset.repair.misread_utf8 import innermost, readings_by_word, undone_exactly
-from scrapy_charset.repair.scoring import EVERYDAY, Candidate, scored
+from scrapy_charset.repair.scoring import EVERYDAY, LOOK_ALIKE, Candidate, scored
 
 # Of the tables that spell some UTF-8 in a field, those that spell the most get a lattice.
 MOST_LATTICES, SPELLED_SHARE = 2, 0.4
@@ -112,7 +112,7 @@ def _gain_by_structure(field: Prose, reading: Reading, shown: Channel | None) ->
     """Enough exact UTF-8 that spells everyday characters needs no text model. Otherwise 0."""
     if reading.channel.written != UTF8 or not (shown or reading.channel.read == WESTERN):
         return 0.0
-    tail_bytes = len(field.text) - len(reading.scored)
+    tail_bytes = len(field.text) - len(reading.scored) - len(LOOK_ALIKE.findall(field.text))
     is_enough = tail_bytes >= (1 if shown else PROOF)
     return tail_bytes * BITS_PER_TAIL if is_enough and _is_everyday(reading.scored) else 0.0
 
@@ -156,9 +156,7 @@ def _readings(field: Prose, rows: _Rows) -> tuple[list[Reading], list[Channel]]:
         return found, worn
 
     worn += [
-        channel
-        for channel in _lattices(text, characters, rows, bool(exact))
-        if channel not in exact.values()
+        channel for channel in _lattices(text, characters, rows) if channel not in exact.values()
     ]
     has_two_byte_script = max(characters, default="") >= TWO_BYTE_SCRIPTS
     worn += rows.two_byte if has_two_byte_script else ()
@@ -172,16 +170,18 @@ def _readings(field: Prose, rows: _Rows) -> tuple[list[Reading], list[Channel]]:
     return found, worn
 
 
-def _lattices(text: str, characters: set[str], rows: _Rows, is_exact: bool) -> list[Channel]:
+def _lattices(text: str, characters: set[str], rows: _Rows) -> list[Channel]:
     """The commonest table, and those under which much of the text spells UTF-8."""
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
     found = [channel for channel in rows.utf8[:1] if patterns_of(channel).begun.search(text)]
     spelled = {}
     with_tails = reduce(or_, map(rows.tail_in.get, characters, repeat(0)), 0)
+    # A letter in the other case disproves a change of case, if the text spells UTF-8 as it is.
+    as_it_is = sum(map(len, patterns_of(found[0]).exact.findall(text))) if found else 0
+    has_own_case = as_it_is >= SPELLED_SHARE * beyond_ascii
     for number, channel in enumerate(rows.utf8[1:], 1):
-        if with_tails >> number & 1 and not (
-            channel.case and is_exact and getattr(text, channel.case)() != text
-        ):
+        is_disproved = has_own_case and channel.case and getattr(text, channel.case)() != text
+        if with_tails >> number & 1 and not is_disproved:
             covered = sum(map(len, patterns_of(channel).exact.findall(text)))
             if covered and (covered >= SPELLED_SHARE * beyond_ascii or channel.case):
                 spelled[channel] = channel.rarity - 4 * covered
@@ -192,7 +192,7 @@ def _is_settled(text: str, meant: str, channel: Channel) -> bool:
     """Whether the commonest damage of all gives everyday characters, or another layer of itself."""
     if channel.read != WESTERN:
         return False
-    if not text.islower() or not any(letter in text for letter in "šœžÿ"):  # may have been capitals
-        if _is_everyday(meant):
-            return True
+    may_have_lost_capitals = text.islower() and any(letter in text for letter in "šœžÿ")
+    if not may_have_lost_capitals and _is_everyday(meant):
+        return True
     return undone_exactly(meant, WESTERN) is not None

@@ -95,6 +95,12 @@ def destroyed_marks(several: bool = False) -> tuple[str, ...]:
 
 
 @cache
+def misread_losses() -> dict[str, Channel]:
+    tables = _rows()["misread_losses"]
+    return {seen: Channel(UTF8, table, 0, is_certain=True) for seen, table in tables.items()}
+
+
+@cache
 def bytes_of(table: str) -> dict[str, bytes]:
     """The bytes that each character beyond ASCII was, before they were read as `table`."""
     codes = [bytes([byte]) for byte in HIGH_BYTES]
@@ -126,6 +132,6 @@ def foreign_to(table: str) -> re.Pattern[str]:
 def misread_bytes(text: str, table: str) -> bytes | None:
     """The bytes that give this text when they are read as `table`, if there are any."""
     try:
-        return codecs.charmap_encode(text, "strict", _encoding_map(table))[0]  # type: ignore[arg-type]
+        return codecs.charmap_encode(text, "strict", _encoding_map(table))[0]
     except UnicodeEncodeError:
         return None

@@ -1,9 +1,9 @@
-"""C1 controls that were windows-1252 punctuation, and surrogates that were one character."""
+"""Damage that cannot be sound text: C1 controls, surrogates, and U+FFFD that was misread."""
 
 import re
 
 from scrapy_charset.decoding import UTF8, WESTERN, controls_as_punctuation, with_surrogates_joined
-from scrapy_charset.repair.channels import Channel, Reading
+from scrapy_charset.repair.channels import Channel, Reading, misread_bytes, misread_losses
 
 C1_CONTROLS = Channel(WESTERN, "ISO-8859-1", 0, is_certain=True)
 SURROGATES = Channel(UTF8, "UTF-16", 0, is_certain=True)
@@ -25,3 +25,12 @@ def reading_of(text: str) -> Reading | None:
     parts = [(piece, mend(piece)) for piece in pattern.split(text)]
     meant = "".join([after for _, after in parts])
     return None if DAMAGE.search(meant) else Reading(channel, parts, meant)
+
+
+def reading_of_losses(text: str) -> Reading | None:
+    for seen, channel in misread_losses().items():
+        if seen in text:
+            marks = (misread_bytes(seen, channel.read) or b"").decode()
+            parts = [(p, marks if p == seen else p) for p in re.split(f"({seen})", text) if p]
+            return Reading(channel, parts, text.replace(seen, marks))
+    return None

@@ -91,6 +91,8 @@ def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], language: str |
     for index, span in enumerate(spans):
         if index in unreadable or controls.DAMAGE.search(span.prose.text):
             span.give_up()
+        elif losses := controls.reading_of_losses(span.prose.text):
+            span.undo(losses)
     marked = [span for span in spans if destroyed.may_be_destroyed(span.prose.text)]
     if marked:
         gains = destroyed.gains_of([span.prose.text for span in marked])

@@ -1,4 +1,4 @@
-"""Readings of fields as UTF-8 that was misread. Exact damage needs a codec, worn damage a lattice."""
+"""Readings of fields as misread UTF-8. Exact damage needs a codec, worn damage a lattice."""
 
 import re
 from collections.abc import Sequence

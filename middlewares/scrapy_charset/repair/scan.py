@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scrapy_charset.decoding import HIGH_BYTES, SURROGATE, WESTERN, decode
 from scrapy_charset.model.hypotheses import MODEL_FOLDER
 from scrapy_charset.model.pair_model import code_units
-from scrapy_charset.repair.channels import channels
+from scrapy_charset.repair.channels import channels, misread_losses
 
 STEPS_PER_BIT = 4
 # Less costs time on sound text; more misses damage that the search would have found.
@@ -58,6 +58,8 @@ def running_totals(evidence: NDArray[np.integer]) -> NDArray[np.int64]:
 
 
 def may_be_damaged(text: str) -> bool:
+    if any(seen in text for seen in misread_losses()):
+        return True
     if _PLAIN_SIGNS.search(text) or (len(text) > CHARACTERS_AT_ONCE and not text.isascii()):
         return True
     return not text.isascii() and _peak(text) >= FIELD_EVIDENCE

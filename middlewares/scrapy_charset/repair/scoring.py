@@ -24,7 +24,13 @@ EVERYDAY = 19.0
 # What a word costs for being one, beside its letters.
 USUAL_WORD = 12.0
 
-_NO_HABIT = re.compile("[ÂÃ](?<![A-ZÀ-Þ].)[\xa1-\xbf]")
+_NO_HABIT = re.compile("(?<![A-ZÀ-Þ])(?:[ÂÃ][\xa1-\xbf]|Ã\xa0)")
+# The last letter of a word and the signs after it can spell UTF-8, as in `PÅ…` and `é »`.
+_SIGN = "[\xa0-\xbf\u2013-\u2122]"
+LOOK_ALIKE = re.compile(
+    rf"(?:(?<=[A-Z])[Ä-Þ]|(?<![^\s«“„‘(>])[Ä-ÍÒ-Þ]|(?<![^\sa-z])[à-ï][\xa0´…»”]){_SIGN}"
+    r"(?!(?!(?<=’)s\b)[^\W\d])"
+)
 _MARK_WITHOUT_LETTER = re.compile(r"[\u0300-\u036f](?<![^\W\d].)(?<![\u0300-\u036f].)")
 _IDEOGRAPH = re.compile("[\u2e80-\uffff]")
 
@@ -73,7 +79,9 @@ def scored(
     looks: list[list[Candidate | _CloseLook]] = []
     for text, found, (seen, meant) in zip(texts, readings, plans, strict=True):
         some = [
-            Candidate(costs.least(seen) - costs.least(numbers) - _damage_bits(reading), reading)
+            Candidate(
+                costs.least(seen) - costs.least(numbers) - _damage_bits(text, reading), reading
+            )
             for reading, numbers in zip(found, meant, strict=True)
         ]
         best = max([gain - reading.channel.prior for gain, reading in some], default=0.0)
@@ -117,20 +125,21 @@ def _has_structure(reading: Reading) -> bool:
     )
 
 
-def _damage_bits(reading: Reading) -> float:
-    """A garbled value in a sound template is so common that its two switches are free."""
-    free = 2 if _is_common(reading) else 0
-    stray_marks = (
-        len(_MARK_WITHOUT_LETTER.findall(reading.scored)) if not _is_common(reading) else 0
-    )
-    return reading.wear_bits + weights().switch * (
-        max(0, reading.switches - free) + 3 * stray_marks
-    )
+def _damage_bits(text: str, reading: Reading) -> float:
+    tuned, switches, look_alikes = weights(), reading.switches, 0
+    if _is_common(reading):  # a garbled value in a sound template has its two switches free
+        switches = max(0, switches - 2)
+    else:
+        switches += 3 * len(_MARK_WITHOUT_LETTER.findall(reading.scored))
+    if reading.channel.written == UTF8:
+        look_alikes = sum([found not in reading.scored for found in LOOK_ALIKE.findall(text)])
+    return reading.wear_bits + tuned.switch * switches + tuned.look_alike * look_alikes
 
 
 class _CloseLook:
     def __init__(self, costs: _Costs, text: str, reading: Reading, rivals: list[Reading]) -> None:
         self._costs, self._reading = costs, reading
+        self._damage_bits = _damage_bits(text, reading)
         channel, meant = reading.channel, reading.scored
         is_legacy = channel.written != UTF8 and not channel.is_certain
         languages = (channel.languages,) if is_legacy else languages_for(meant)
@@ -147,14 +156,15 @@ class _CloseLook:
         self._plain_meant = costs.ask(plain, _ANY, strict) if is_free else self._meant
         changed = [word for word in meant.split() if not word.isascii()] if is_legacy else []
         self._changed = " ".join(changed)
-        self._adds_letter = any(map(str.isalpha, set(self._changed).difference(text)))
+        has_word = any(len(word) > 1 for word in meant.split())
+        self._adds_letter = has_word and any(map(str.isalpha, set(self._changed).difference(text)))
         self._own = costs.ask(self._changed, languages, True) if changed else []
 
     def candidate(self) -> Candidate:
         least = self._costs.least
         as_it_is = min(least(self._seen), least(self._plain) + self._habit_bits)
         as_text = min(least(self._meant), least(self._plain_meant) + self._own_habit_bits)
-        as_meant = as_text + _damage_bits(self._reading) + self._oddness()
+        as_meant = as_text + self._damage_bits + self._oddness()
         return Candidate(as_it_is - as_meant, self._reading)
 
     def _oddness(self) -> float:

@@ -19,6 +19,7 @@ from scrapy_charset.model.pair_model import code_units
 from scrapy_charset.model.text_model import costs_of
 from scrapy_charset.repair import destroyed, scan
 from scrapy_charset.repair.candidates import Prose, candidates_of
+from scrapy_charset.repair.channels import misread_losses
 from scrapy_charset.repair.scoring import usual_cost
 
 # These trade time on sound pages against damage that is missed. They decide no repair.
@@ -71,6 +72,8 @@ def signs_of_damage(document: Document, encoding: str) -> bool | set[Place]:
     marks = b"?&\\" if b"\\" in body else b"?&"
     marked = around_marks(body, marks, reach=3) if len(body) > SMALL_BODY else body
     sample = _sample(document, encoding) + _escaped_sample(marked, encoding)
+    if any(seen[0] in sample and seen in sample for seen in misread_losses()):
+        return True
     pieces = [] if sample.isascii() else _odd_pieces(sample)
     if pieces is None:
         return True

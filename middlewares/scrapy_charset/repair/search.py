@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from scrapy_charset.model.alphabets import alphabet_of
 from scrapy_charset.model.weights import weights
-from scrapy_charset.repair.candidates import Candidate, Prose, candidates_of, could_give
+from scrapy_charset.repair.candidates import Prose, candidates_of, could_give
 from scrapy_charset.repair.channels import Channel, Reading
-from scrapy_charset.repair.scoring import BEYOND_DOUBT
+from scrapy_charset.repair.scoring import BEYOND_DOUBT, Candidate
 
 # This many suspects are searched through every channel, and what they show is tried on the rest.
 FIRST_BATCH, BATCH = 4, 12
@@ -184,7 +184,7 @@ class _Page:
 
     @cached_property
     def _alphabet(self) -> tuple[set[str], set[str]]:
-        """The letters of the language and of the sound text, and the language's one-letter words."""
+        """The letters of the language and of the sound text, and the one-letter words."""
         letters, words = alphabet_of(self._language) if self._language else ("", "")
         suspects = set(self._suspects)
         sound = [field.text for index, field in enumerate(self._fields) if index not in suspects]
