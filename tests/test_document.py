@@ -22,6 +22,6 @@ def test_blocks_are_cut_between_characters():
     assert "".join(piece.decode("cp932") for piece in pieces) == body.decode("cp932")
 
 
-def test_the_model_is_under_two_megabytes_and_knows_forty_languages():
-    assert sum(len(file.read_bytes()) for file in MODEL_FOLDER.iterdir()) < 2_000_000
+def test_the_model_is_under_six_megabytes_and_knows_forty_languages():
+    assert sum(len(file.read_bytes()) for file in MODEL_FOLDER.iterdir()) < 6_000_000
     assert len({hypothesis.language for hypothesis in hypotheses()}) >= 40

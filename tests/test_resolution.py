@@ -9,7 +9,7 @@ import pytest
 from crawler.demo_site.texts import NOTICES, encode
 from scrapy_charset import resolve
 from scrapy_charset.decoding import decode
-from tests.cases import FAULTS, body_of, mistakes, rows
+from tests.cases import DAMAGE, FAULTS, VIEWS, body_of, mistakes, rows
 from tests.invariants import check
 
 LABELS = [label for label, _ in rows("labels.tsv")]
@@ -34,6 +34,17 @@ def test_reported_faults_come_out_right(fault):
     assert mistakes(fault, resolve(body_of(fault), fault["content_type"], fault["url"]).text) == []
 
 
+@pytest.mark.parametrize("case", DAMAGE, ids=lambda case: case["id"])
+def test_damaged_fields_and_documents_come_out_right(case, request):
+    if case["id"] == "honest-pattern":
+        request.applymarker(pytest.mark.xfail(strict=True, reason="detection overrules its label"))
+    result = resolve(body_of(case), case["content_type"], case["url"])
+    assert mistakes(case, result.text) == []
+    assert result.provenance.status == case.get("status", result.provenance.status)
+    reading = VIEWS[case.get("view")](result.text)
+    assert [text for text in case.get("expect_decoded", ()) if text not in reading] == []
+
+
 def clean_text(rng, language):
     notice = NOTICES[language]
     words = re.findall(r"[^\s.,]{1,14}", " ".join([notice.title, *notice.sentences]))
@@ -41,7 +52,7 @@ def clean_text(rng, language):
         rng.choice([str, str, str.upper, str.title])(rng.choice(words))
         for _ in range(rng.randint(1, 30))
     )
-    # A lone "Â" before a no-break space is a known failure, kept in test_repairs.py.
+    # A lone "Â" before a no-break space needs the page's language; see test_repairs.py.
     decorated = (word if word == "Â" else rng.choice(TYPOGRAPHY).format(word) for word in chosen)
     return f"<p>{' '.join(decorated)}</p>"
 
@@ -96,6 +107,9 @@ def test_no_bytes_make_resolve_raise(seed):
         b"~{",
         b"\0",
         b"<meta charset=",
+        b"<meta",
+        b"&#xd83d;",
+        b'"\\u00c3',
         b"<!--",
         b"<pre>",
         b"\xc3",

@@ -90,7 +90,10 @@ def sound_cases(fields: dict[str, list[str]]) -> list[Case]:
             texts = (field, short, signed if rng.random() < SIGNED_SHARE else decorated)
             cases += [Case(text, text) for text in texts]
         asked = rng.choice(_QUESTIONS).format(rng.choice(some).encode("ascii", "ignore").decode())
-        cases.append(Case(asked, asked))
+        joined = "?".join(
+            field.encode("ascii", "ignore").decode() for field in rng.choices(some, k=2)
+        )
+        cases += [Case(text, text) for text in (asked, joined)]
         cases += [Case(drawing, drawing) for drawing in (_drawing(rng) for _ in range(12))]
         cases.append(Case(page := "\n".join(some[:60]), page))
     return cases

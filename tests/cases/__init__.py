@@ -1,11 +1,25 @@
 """The data files beside this one; README.md describes them."""
 
 import base64
+import html
 import json
 from pathlib import Path
 
 HERE = Path(__file__).parent
-FAULTS = [json.loads(line) for line in (HERE / "faults.jsonl").read_text("utf-8").splitlines()]
+VIEWS = {
+    None: str,
+    "html": html.unescape,
+    "json": lambda text: json.dumps(json.loads(text), ensure_ascii=False),
+    "json-ld": lambda text: VIEWS["json"](text.partition('ld+json">')[2].partition("</script>")[0]),
+}
+
+
+def cases(name):
+    return list(map(json.loads, (HERE / name).read_bytes().splitlines()))
+
+
+FAULTS = cases("faults.jsonl")
+DAMAGE = cases("damage.jsonl") + cases("documents.jsonl")
 
 
 def rows(name):

@@ -91,3 +91,35 @@ def test_utf16_in_a_meta_tag_means_utf8_unless_the_page_is_utf16():
     page = '<meta charset="utf-16"><p>café</p>'
     assert meta_of(page.encode()) == ("utf-16", "UTF-8")
     assert resolve(b"\xfe\xff" + page.encode("utf-16-be")).provenance.findings == ()
+
+
+@pytest.mark.parametrize(
+    ("value", "label"),
+    [
+        ("text/html; charset=koi8-r, text/html; charset=cp1251", "cp1251"),
+        ("text/html; charset=cp1251, text/html", "cp1251"),
+        ("text/html; charset=cp1251, */*", "cp1251"),
+        ("text/plain; charset=koi8-r, text/html", None),
+        ('text/html; note="a, text/plain"; charset=cp1251', "cp1251"),
+    ],
+)
+def test_of_values_joined_by_commas_the_last_media_type_and_its_charset_count(value, label):
+    provenance = resolve(RUSSIAN, value).provenance
+    assert (provenance.header and provenance.header.raw, provenance.encoding) == (
+        label,
+        "windows-1251",
+    )
+
+
+def test_the_last_media_type_says_where_the_prose_is():
+    body = "cafÃ© prÃ¨s".encode()
+    assert resolve(body, "text/css, text/plain").text == "café près"
+    assert resolve(body, "text/plain, text/css").text == "cafÃ© prÃ¨s"
+
+
+@pytest.mark.parametrize(
+    "ending", [b"<meta", b"<META", b"<meta ", b"<meta charset", b"<meta <meta"]
+)
+@pytest.mark.parametrize("content_type", [None, "text/html; charset=cp1251"])
+def test_a_body_may_end_inside_a_meta_tag(ending, content_type):
+    assert resolve(RUSSIAN + ending, content_type).text == (RUSSIAN + ending).decode("cp1251")

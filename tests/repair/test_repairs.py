@@ -187,7 +187,7 @@ def test_a_no_break_space_that_became_a_space_is_made_good():
         ("caf\ufffd ouvert", "caf\ufffd ouvert"),
         ("cafï¿½ ouvert", "caf\ufffd ouvert"),
         ("市场锟斤拷开放", "市场\ufffd\ufffd开放"),
-        ("â€œcafÃ©â€\ufffd", "“café\ufffd"),
+        ("â€œcafÃ©â€", "“café\ufffd"),
     ],
 )
 def test_loss_is_counted_and_the_rest_repaired(damaged, text):
@@ -279,11 +279,18 @@ def test_past_the_limit_the_provenance_says_that_repair_was_skipped(monkeypatch)
     monkeypatch.setattr(resolution, "REPAIR_LIMIT", 10)
     result = resolve("<p>cafÃ© prÃ¨s</p>".encode(), UTF8)
     assert (result.text, result.provenance.repair_skipped) == ("<p>cafÃ© prÃ¨s</p>", "too-large")
+    assert (result.provenance.status, result.provenance.findings) == ("lost", ("unreadable",))
+    assert resolve("<p>café près</p>".encode(), UTF8).provenance.status == "clean"
 
 
-@pytest.mark.xfail(strict=True, reason="it cannot be told from the commonest mojibake of all")
-def test_known_failure_welsh_a_circumflex_before_a_no_break_space():
-    assert resolve("<p>Â\xa0marchnad</p>".encode(), UTF8).provenance.status == "clean"
+def test_welsh_a_circumflex_before_a_no_break_space_is_sound_on_a_welsh_page():
+    page = '<html lang="cy"><p>Â\xa0marchnad</p>'
+    assert resolve(page.encode(), UTF8).provenance.status == "clean"
+
+
+def test_surrogates_that_were_encoded_one_by_one_are_joined():
+    body = "<p>Très bien \ud83d\ude00</p>".encode(errors="surrogatepass")
+    assert repaired(body) == "<p>Très bien 😀</p>"
 
 
 def test_a_mixed_page_keeps_its_labelled_encoding_though_the_other_has_more_words():
@@ -341,5 +348,5 @@ def test_a_short_latin_field_is_restored_when_the_page_has_its_letters():
 
 
 def test_a_garbled_address_on_a_sound_page_is_left_as_browsers_follow_it():
-    page = '<p>Un marché</p><a href="/cafÃ©">{0}</a><a href="/share?title={0}">'
+    page = '<p>Un marché</p><a href="/cafÃ©">{0}</a><a href="/share?title=cafÃ©">'
     assert repaired(page.format("cafÃ©")) == page.format("café")

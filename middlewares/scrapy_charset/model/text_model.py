@@ -118,7 +118,7 @@ def costs_of(
 ) -> list[float]:
     """The bits of each text, under its `languages` (any, if none are given).
 
-    In a `strict` text, a word beyond ASCII must be good text: it cannot be priced as unknown.
+    In a `strict` text, a word beyond ASCII or with "?" must be good text: it cannot be priced as unknown.
     """
     costs: list[float] = []
     first = size = 0
@@ -172,7 +172,9 @@ def _costs(texts: Sequence[str], languages: Sequence[int], strict: Sequence[bool
     firsts = words.searchsorted(starts[:-1])
     if any(strict):
         is_strict = np.array(strict).repeat(_gaps(firsts, len(words)))
-        as_unknown[is_strict & (np.maximum.reduceat(codes, words) > 127)] = 2**30
+        as_unknown[
+            is_strict & np.logical_or.reduceat((codes > 127) | (codes == ord("?")), words)
+        ] = 2**30
     by_word = np.minimum(np.add.reduceat(known, words), as_unknown)
     bits: list[float] = (np.add.reduceat(by_word, firsts) / STEPS_PER_BIT).tolist()
     return bits

@@ -107,8 +107,15 @@ def is_mostly_arcs(channel: Channel, text: str) -> bool:
 
 def wears_possible(channel: Channel, text: str) -> tuple[Wear, ...]:
     """Wear strikes a whole field, so one byte that came through rules it out."""
-    seen = "".join(patterns_of(channel).arc.findall(text))
-    return tuple([wear for wear, taken in _intact(channel) if not taken or taken.isdisjoint(seen)])
+    patterns = patterns_of(channel)
+    arcs = patterns.arc.findall(text)
+    seen = "".join(arcs)
+    possible = [wear for wear, taken in _intact(channel) if not taken or taken.isdisjoint(seen)]
+    # If only the last character is short of bytes, it was cut, and they could have been any.
+    is_cut = arcs and text.endswith(arcs[-1]) and not patterns.exact.fullmatch(arcs[-1])
+    if is_cut and all(map(patterns.exact.fullmatch, arcs[:-1])):
+        return tuple([wear for wear in possible if wear.seen or wear.bytes != "holes"])
+    return tuple(possible)
 
 
 @lru_cache(maxsize=16_384)

@@ -88,7 +88,7 @@ def _word_gains(words: list[str]) -> dict[str, float]:
     """Marks are filled in one at a time, each with the letter that fits best."""
     gains = dict.fromkeys(words, weights().destroyed_letter)
     filled = {word: word for word in words[:MOST_FILLED]}
-    costs = dict(zip(filled, costs_of(list(filled)), strict=True))
+    costs = dict(zip(filled, costs_of(list(filled), strict=[True] * len(filled)), strict=True))
     for _ in range(MOST_MARKS):
         tries = {word: _with_stand_ins(text) for word, text in filled.items()}
         scored = iter(costs_of([text for some in tries.values() for text in some]))

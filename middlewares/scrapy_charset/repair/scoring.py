@@ -24,6 +24,10 @@ EVERYDAY = 19.0
 # What a word costs for being one, beside its letters.
 USUAL_WORD = 12.0
 
+_CUT = re.compile(
+    "(?:(?<![A-Za-z])[Â-ß]|(?<![A-Za-z])[à-ï][\x80-\xbf\u0152-\u02dc\u2013-\u2122]?)$"
+)
+_MARK_IN_WORD = re.compile(r"[Â-ð]\?{1,2}[A-Za-z]")
 _NO_HABIT = re.compile("(?<![A-ZÀ-Þ])(?:[ÂÃ][\xa1-\xbf]|Ã\xa0)")
 # The last letter of a word and the signs after it can spell UTF-8, as in `PÅ…` and `é »`.
 _SIGN = "[\xa0-\xbf\u2013-\u2122]"
@@ -127,7 +131,9 @@ def _has_structure(reading: Reading) -> bool:
 
 def _damage_bits(text: str, reading: Reading) -> float:
     tuned, switches, look_alikes = weights(), reading.switches, 0
-    if _is_common(reading):  # a garbled value in a sound template has its two switches free
+    if switches and reading.channel.written == UTF8 and _CUT.search(reading.scored[-3:]):
+        switches += 3  # beside garbled text, this is no sound letter
+    elif _is_common(reading):  # a garbled value in a sound template has its two switches free
         switches = max(0, switches - 2)
     else:
         switches += 3 * len(_MARK_WITHOUT_LETTER.findall(reading.scored))
@@ -145,11 +151,12 @@ class _CloseLook:
         languages = (channel.languages,) if is_legacy else languages_for(meant)
         strict = not _is_exact(reading) or any(rival.channel.case for rival in rivals)
         self._meant = costs.ask(meant, languages, strict)
-        self._seen = costs.ask(text, list({*languages_for(text), *languages}))
+        has_marks = reading.wear_bits > 0 and _MARK_IN_WORD.search(text) is not None
+        self._seen = costs.ask(text, list({*languages_for(text), *languages}), has_marks)
         # No language has the habit of "Ã©", unless in a word of capitals.
-        is_habit = not (_is_common(reading) and _NO_HABIT.search(text))
+        is_habit = not (has_marks or (_is_common(reading) and _NO_HABIT.search(text)))
         plain, self._habit_bits = without_habits(text) if is_habit else (text, 0.0)
-        self._plain = costs.ask(plain, _ANY)
+        self._plain = costs.ask(plain, _ANY, has_marks)
         # Exact UTF-8 may be in an unknown language too, and so may the sound words beside it.
         is_free = _is_common(reading) and _has_structure(reading)
         plain, self._own_habit_bits = without_habits(meant) if is_free else (meant, math.inf)

@@ -1,0 +1,148 @@
+import json
+
+import pytest
+
+from scrapy_charset import resolve
+
+GARBLED, RESTORED = "Le cafÃ© du musÃ©e", "Le café du musée"
+SOUND = "<p>Déjà vu — über</p>"
+
+
+def read(text, media_type="text/html", url=None):
+    result = resolve(text.encode(), f"{media_type}; charset=utf-8", url)
+    return result.text, result.provenance.status
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<p>{}</p>",
+        "<title>{}</title>",
+        "<IMG ALT='{}'>",
+        '<a title = "{}" href="/">',
+        '<input placeholder="{}" value="x">',
+        '<b aria-label="{}">',
+        '<meta name="description" content="{}">',
+        '<meta content="{}" property="og:title">',
+        '<option value="1">{}</option>',
+        '<script type="application/ld+json">{{"name": "{}"}}</script>',
+        "<!-- <code> --><p>{}</p>",
+        "<p><code>never closed</p><p>{}</p>",
+        "<pre>x</pre>{}",
+        "<p>1 < 2 {}</p>",
+        '<a onclick="a > b">{}</a>',
+        "<p>https://example.com/cafÃ© {}</p>",
+    ],
+)
+def test_prose_in_html_is_repaired(markup):
+    assert read(SOUND + markup.format(GARBLED)) == (SOUND + markup.format(RESTORED), "repaired")
+
+
+@pytest.mark.parametrize("damage", [GARBLED, "caf\ufffd", "caf&#65533;"])
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<!-- {} -->",
+        '<input value="{}">',
+        '<b data-title="{}" class="{}">',
+        '<meta name="csrf-token" content="{}">',
+        '<meta http-equiv="refresh" content="0; url={}">',
+        "<option>{}</option>",
+        "<textarea>{}</textarea>",
+        "<style>b {{ content: '{}' }}</style>",
+        "<script>show('{}')</script>",
+        "<pre><b>{}</b></pre>",
+        "<kbd>{}</kbd>",
+        '<script type="application/json">{{"{}": 1}}</script>',
+    ],
+)
+def test_the_rest_of_html_is_neither_changed_nor_judged(markup, damage):
+    page = SOUND + markup.format(damage, damage)
+    assert read(page) == (page, "clean")
+
+
+def test_code_is_restored_on_a_page_that_was_misread_as_a_whole_but_not_its_addresses():
+    page = "<h1>{0}</h1><p>{0}.</p><pre>{0}</pre><script>go('/cafÃ©', '{0}')</script>"
+    assert read(page.format(GARBLED)) == (page.format(RESTORED), "repaired")
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["/cafÃ©", "?q=cafÃ©", "cafÃ©.jpg", "https://example.com/cafÃ©", "renÃ©@example.com"],
+)
+def test_a_value_that_is_an_address_is_left(value):
+    for text, media_type in (
+        (json.dumps({"a": value}).replace("/", "\\/"), "application/json"),
+        (f"<feed><a>{value}</a></feed>", "application/xml"),
+        (f"a,b\n1,{value}\n", "text/csv"),
+    ):
+        assert read(text, media_type) == (text, "clean")
+
+
+def test_an_address_in_markup_that_a_value_holds_is_left():
+    inner = '<a href="/cafÃ©">{}</a>'
+    text, _ = read(json.dumps({"html": inner.format(GARBLED)}), "application/json")
+    assert json.loads(text) == {"html": inner.format(RESTORED)}
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "caf&Atilde;&copy;",
+        "caf&#195;&#169;",
+        "caf&#xC3;&#xa9;",
+        "caf&Atilde;©",
+        "cafÃ&copy;",
+        "caf&amp;Atilde;&amp;copy;",
+    ],
+)
+@pytest.mark.parametrize("filler", [0, 2000])
+def test_mojibake_is_seen_through_references(spelling, filler):
+    page = "<p>word &amp; word</p>" * filler + "<p>Un {} &amp; un th&eacute;</p>"
+    assert read(page.format(spelling)) == (page.format("café"), "repaired")
+
+
+def test_json_that_was_ascii_stays_ascii():
+    text, status = read(json.dumps([GARBLED + "\n"]), "application/json")
+    assert (text, status) == (json.dumps([RESTORED + "\n"]), "repaired")
+
+
+@pytest.mark.parametrize(
+    ("text", "media_type"),
+    [
+        ('["Caf\\ufffd"]', "application/json"),
+        ('["Caf\\uFFFD"]', "application/json"),
+        ("<p>Caf&#65533;", "text/html"),
+        ("<p>Caf&#xfffd;", "text/html"),
+    ],
+)
+def test_an_escaped_loss_is_counted_where_it_stands(text, media_type):
+    provenance = resolve(text.encode(), media_type).provenance
+    assert (provenance.status, provenance.lost_characters) == ("lost", 1)
+    assert provenance.lost_positions == (text.index("Caf") + 3,)
+
+
+@pytest.mark.parametrize(
+    ("media_type", "url"),
+    [("text/javascript", None), ("text/css", None), ("text/plain", "https://a.example/robots.txt")],
+)
+def test_scripts_style_sheets_and_robots_txt_have_no_prose(media_type, url):
+    text = f"/* {GARBLED} \ufffd */"
+    assert read(text, media_type, url) == (text, "clean")
+
+
+def test_an_invalid_byte_outside_the_prose_is_reported_and_is_no_loss():
+    provenance = resolve(
+        SOUND.encode() + b"<!-- \xe2\x80 -->", "text/html; charset=utf-8"
+    ).provenance
+    assert (provenance.status, provenance.findings) == ("clean", ("invalid-bytes",))
+
+
+@pytest.mark.parametrize(
+    "unit", ["<a b='", "<!--", "<code>", "<![CDATA[", "&amp;", '"\\', "<script>", "[[", "=", "a:/"]
+)
+@pytest.mark.parametrize("media_type", ["text/html", "text/xml", "application/json", "text/csv"])
+def test_a_construct_that_never_closes_is_read_to_its_end(unit, media_type):
+    """Time that grew with the square of this length would be hours."""
+    rest = unit * 100_000
+    assert read(f'"{GARBLED}",\n{rest}', media_type)[0] == f'"{RESTORED}",\n{rest}'

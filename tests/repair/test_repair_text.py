@@ -1,0 +1,155 @@
+import json
+import random
+import subprocess
+import sys
+
+import pytest
+
+from crawler.demo_site.texts import NOTICES, encode
+from scrapy_charset import repair_text
+from scrapy_charset.decoding import decode
+from scrapy_charset.model.hypotheses import hypotheses
+from scrapy_charset.repair.channels import channels
+from tests.formats.documents import garbled, prose
+
+
+@pytest.mark.parametrize(
+    ("given", "text", "inferred"),
+    [
+        ("CafÃ©", "Café", 0),
+        ("CafÃƒÆ’Ã‚Â©", "Café", 0),
+        ("Este emblema Ã© azul", "Este emblema é azul", 0),
+        ("Die LÃ?Â¶win von Aquitanien", "Die Löwin von Aquitanien", 1),
+        ("la canciã³n", "la canción", 1),
+        ("DONÂ€™T STOP", "DON’T STOP", 0),
+        ("voilÃ le travail", "voilà le travail", 1),
+        ("voilÃ  le travail", "voilà le travail", 1),
+        ("it doesn€™t help", "it doesn’t help", 1),
+        ("Ð ÑƒÑÑÐºÐ¸Ð¹ ÑÐ·Ñ‹Ðº", "Русский язык", 4),
+        ("Frьhstьck", "Frühstück", 0),
+        ("AmÈlie", "Amélie", 0),
+        ("Kütüphane açýldý", "Kütüphane açıldı", 0),
+        ("Песня: Ñåâåðíûé âåòåð", "Песня: Северный ветер", 0),
+        ("We waited\x85 and then", "We waited… and then", 0),
+        ("trip \ud83d\ude00", "trip 😀", 0),
+        ("trip í\xa0½í¸€", "trip 😀", 0),
+    ],
+)
+def test_damage_is_undone(given, text, inferred):
+    result = repair_text(given)
+    assert (result.text, result.status, result.inferred_characters) == (text, "repaired", inferred)
+    assert result.findings == ("double-encoded",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "√∫f² dx",
+        "▌│█║▌║▌║",
+        "×º°”˜`”°º×",
+        "ﾋｿﾋｿ( ´Д`)",
+        "„РАЙОН“",
+        "«\xa0ALLÉ…\xa0»",
+        "Ki jingïadei ka longïing",
+        "wan bi dest xistin û îfade kirin",
+        "Tsi yeke sô ndâ tî sêndâ",
+        "Really??? No way??",
+        "(???? - 1990)",
+        "see index.php?page=2",
+        "SELECT a FROM b WHERE c IN (?, ?, ?)",
+        "",
+    ],
+)
+def test_sound_text_is_clean(text):
+    result = repair_text(text)
+    assert (result.text, result.status, result.findings) == (text, "clean", ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "S?o Paulo, Bras?lia",
+        "?????? ???",
+        "ýýýý ýýýýýý",
+        "Esta\x1a\x1ao de Niter\x1ai",
+        "gepreÃÂt",
+        "Ko\x81ôuyolu",
+    ],
+)
+def test_what_cannot_be_restored_is_left_as_it_came_and_called_lost(text):
+    result = repair_text(text)
+    assert (result.text, result.status, result.findings) == (text, "lost", ("unreadable",))
+
+
+@pytest.mark.parametrize("language", ["ja", "zh", "ru", "th", "hi"])
+def test_a_title_that_was_cut_short_loses_its_last_character_and_gains_none(language):
+    title = NOTICES[language].title
+    for length in range(4, len(title)):
+        if not title[length].isascii():
+            result = repair_text(garbled(title[: length + 1])[:-1])
+            assert (result.text, result.status) == (title[:length] + "\ufffd", "lost")
+
+
+def test_a_character_that_could_be_several_is_not_guessed():
+    result = repair_text("he didnâ??t")
+    assert (result.text, result.status, result.lost_characters) == ("he didn\ufffdt", "lost", 1)
+
+
+def test_the_language_protects_its_own_letters():
+    assert repair_text("AMANHÃ–HOJE", "pt-BR").status == "clean"
+    assert repair_text("Â\xa0phwy", "cy").status == "clean"
+    assert repair_text("CafÃ©", "no such language").text == "Café"
+
+
+def own_languages(encoding):
+    found = [h.language for h in hypotheses() if h.encoding == encoding and h.language != "en"]
+    return [language for language in found if language in NOTICES] or ["de"]
+
+
+@pytest.mark.parametrize("row", channels(), ids=lambda row: f"{row.written}-{row.read}-{row.case}")
+def test_every_row_of_the_table_is_undone_or_called_lost(row):
+    """A row has to restore some notice. Where it loses bytes, it must say so."""
+    outcomes = set()
+    for language in own_languages(row.read if row.written == "UTF-8" else row.written):
+        text = " ".join(NOTICES[language].sentences)
+        text = getattr(text, row.case)() if row.case else text
+        try:
+            seen = decode(encode(text, row.written), row.read)
+        except UnicodeEncodeError:
+            continue
+        result = repair_text(getattr(seen, row.case)() if row.case else seen)
+        if seen != text:
+            outcomes.add(result.text == text or ("\ufffd" in seen and result.status == "lost"))
+    assert True in outcomes
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_repairing_the_result_changes_nothing(seed):
+    rng = random.Random(seed)
+    for _ in range(150):
+        text = rng.choice((" ", "\n", "")).join(prose(rng) for _ in range(rng.randint(1, 3)))
+        cut = rng.randrange(len(text))
+        once = repair_text(text[:cut] + text[cut + rng.randrange(2) :])
+        again = repair_text(once.text)
+        assert (again.text, again.repairs) == (once.text, ())
+        assert (again.status == "lost") == (once.status == "lost")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [((b"x",), "text must be str, not bytes"), (("x", 1), "language must")],
+)
+def test_a_wrong_argument_is_named(arguments, message):
+    with pytest.raises(TypeError, match=message):
+        repair_text(*arguments)
+
+
+def test_sound_text_does_not_load_the_text_model():
+    program = """
+from scrapy_charset import repair_text, resolve
+from scrapy_charset.model.text_model import text_model
+repair_text("Привет, мир")
+resolve("<p>Déjà vu, привет</p>".encode(), "text/html; charset=utf-8")
+print(text_model.cache_info().currsize)
+"""
+    assert json.loads(subprocess.check_output([sys.executable, "-c", program.encode()])) == 0
