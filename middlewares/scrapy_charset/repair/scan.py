@@ -14,14 +14,14 @@ from numpy.typing import NDArray
 from scrapy_charset.decoding import HIGH_BYTES, SURROGATE, WESTERN, decode
 from scrapy_charset.model.hypotheses import MODEL_FOLDER
 from scrapy_charset.model.pair_model import code_units
-from scrapy_charset.repair.channels import channels
+from scrapy_charset.repair.channels import channels, misread_losses
 
 STEPS_PER_BIT = 4
 # Less costs time on sound text; more misses damage that the search would have found.
 FIELD_EVIDENCE = 2 * STEPS_PER_BIT
 # A page has many fields, and so many chances to look odd. It needs more, unless it has only a few
 # fields or a good share of them is odd.
-PAGE_EVIDENCE = 10 * STEPS_PER_BIT
+PAGE_EVIDENCE = 9 * STEPS_PER_BIT
 FEW_FIELDS, ODD_THROUGHOUT = 12, 0.15
 COMMON_CHANNEL = 3
 # What the table gives a pair that is next to never sound.
@@ -58,6 +58,8 @@ def running_totals(evidence: NDArray[np.integer]) -> NDArray[np.int64]:
 
 
 def may_be_damaged(text: str) -> bool:
+    if any(seen in text for seen in misread_losses()):
+        return True
     if _PLAIN_SIGNS.search(text) or (len(text) > CHARACTERS_AT_ONCE and not text.isascii()):
         return True
     return not text.isascii() and _peak(text) >= FIELD_EVIDENCE
@@ -105,7 +107,7 @@ def misread_twins(letters: set[str], page: str) -> set[str]:
 
     Such damage says little in each word: `è` is no stranger, except on a page full of `č`.
     """
-    twins = _latin_twins()
+    twins = latin_twins()
     return {
         seen
         for seen in letters & twins.keys()
@@ -114,7 +116,7 @@ def misread_twins(letters: set[str], page: str) -> set[str]:
 
 
 @cache
-def _latin_twins() -> dict[str, set[str]]:
+def latin_twins() -> dict[str, set[str]]:
     twins: dict[str, set[str]] = {}
     for row in channels():
         if row.languages and row.read == WESTERN and row.rarity < COMMON_CHANNEL:

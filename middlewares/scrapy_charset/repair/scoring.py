@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import category
 
 from scrapy_charset.decoding import UTF8, WESTERN
 from scrapy_charset.model.text_model import Languages, costs_of, languages_for, rarity_of
@@ -23,6 +24,18 @@ EVERYDAY = 19.0
 # What a word costs for being one, beside its letters.
 USUAL_WORD = 12.0
 
+_CUT = re.compile(
+    "(?:(?<![A-Za-z])[Â-ß]|(?<![A-Za-z])[à-ï][\x80-\xbf\u0152-\u02dc\u2013-\u2122]?)$"
+)
+_MARK_IN_WORD = re.compile(r"[Â-ð]\?{1,2}[A-Za-z]")
+_NO_HABIT = re.compile("(?<![A-ZÀ-Þ])(?:[ÂÃ][\xa1-\xbf]|Ã\xa0)")
+# The last letter of a word and the signs after it can spell UTF-8, as in `PÅ…` and `é »`.
+_SIGN = "[\xa0-\xbf\u2013-\u2122]"
+LOOK_ALIKE = re.compile(
+    rf"(?:(?<=[A-Z])[Ä-Þ]|(?<![^\s«“„‘(>])[Ä-ÍÒ-Þ]|(?<![^\sa-z])[à-ï][\xa0´…»”]){_SIGN}"
+    r"(?!(?!(?<=’)s\b)[^\W\d])"
+)
+_MARK_WITHOUT_LETTER = re.compile(r"[\u0300-\u036f](?<![^\W\d].)(?<![\u0300-\u036f].)")
 _IDEOGRAPH = re.compile("[\u2e80-\uffff]")
 
 
@@ -70,7 +83,9 @@ def scored(
     looks: list[list[Candidate | _CloseLook]] = []
     for text, found, (seen, meant) in zip(texts, readings, plans, strict=True):
         some = [
-            Candidate(costs.least(seen) - costs.least(numbers) - _damage_bits(reading), reading)
+            Candidate(
+                costs.least(seen) - costs.least(numbers) - _damage_bits(text, reading), reading
+            )
             for reading, numbers in zip(found, meant, strict=True)
         ]
         best = max([gain - reading.channel.prior for gain, reading in some], default=0.0)
@@ -82,6 +97,13 @@ def scored(
         else:
             looks.append([_CloseLook(closer, text, reading, found) for _, reading in some])
     return [[c.candidate() if isinstance(c, _CloseLook) else c for c in some] for some in looks]
+
+
+def usual_cost(words: str) -> float:
+    """What good text of this length costs."""
+    tuned, ideographs = weights(), len(_IDEOGRAPH.findall(words))
+    letters = tuned.usual_letter * (len(words) - ideographs)
+    return USUAL_WORD * (words.count(" ") + 1) + tuned.usual_ideograph * ideographs + letters
 
 
 def _is_exact(reading: Reading) -> bool:
@@ -102,48 +124,59 @@ def _is_common(reading: Reading) -> bool:
 def _has_structure(reading: Reading) -> bool:
     """One sequence can spell UTF-8 by chance, as `É¿` does, unless it is an everyday character."""
     new = {c for seen, meant in reading.parts if seen != meant for c in meant[:200] if c > "\x7f"}
-    return len(new) > 1 or all(rarity_of(character) < EVERYDAY for character in new)
+    return len(new) > 1 or all(
+        rarity_of(c) < EVERYDAY or (c > "\u2000" and category(c)[0] in "PS") for c in new
+    )
 
 
-def _damage_bits(reading: Reading) -> float:
-    """A garbled value in a sound template is so common that its two switches are free."""
-    free = 2 if _is_common(reading) else 0
-    return reading.wear_bits + weights().switch * max(0, reading.switches - free)
+def _damage_bits(text: str, reading: Reading) -> float:
+    tuned, switches, look_alikes = weights(), reading.switches, 0
+    if switches and reading.channel.written == UTF8 and _CUT.search(reading.scored[-3:]):
+        switches += 3  # beside garbled text, this is no sound letter
+    elif _is_common(reading):  # a garbled value in a sound template has its two switches free
+        switches = max(0, switches - 2)
+    else:
+        switches += 3 * len(_MARK_WITHOUT_LETTER.findall(reading.scored))
+    if reading.channel.written == UTF8:
+        look_alikes = sum([found not in reading.scored for found in LOOK_ALIKE.findall(text)])
+    return reading.wear_bits + tuned.switch * switches + tuned.look_alike * look_alikes
 
 
 class _CloseLook:
     def __init__(self, costs: _Costs, text: str, reading: Reading, rivals: list[Reading]) -> None:
         self._costs, self._reading = costs, reading
+        self._damage_bits = _damage_bits(text, reading)
         channel, meant = reading.channel, reading.scored
         is_legacy = channel.written != UTF8 and not channel.is_certain
         languages = (channel.languages,) if is_legacy else languages_for(meant)
         strict = not _is_exact(reading) or any(rival.channel.case for rival in rivals)
         self._meant = costs.ask(meant, languages, strict)
-        self._seen = costs.ask(text, list({*languages_for(text), *languages}))
-        plain, self._habit_bits = without_habits(text)
-        self._plain = costs.ask(plain, _ANY)
+        has_marks = reading.wear_bits > 0 and _MARK_IN_WORD.search(text) is not None
+        self._seen = costs.ask(text, list({*languages_for(text), *languages}), has_marks)
+        # No language has the habit of "Ã©", unless in a word of capitals.
+        is_habit = not (has_marks or (_is_common(reading) and _NO_HABIT.search(text)))
+        plain, self._habit_bits = without_habits(text) if is_habit else (text, 0.0)
+        self._plain = costs.ask(plain, _ANY, has_marks)
         # Exact UTF-8 may be in an unknown language too, and so may the sound words beside it.
         is_free = _is_common(reading) and _has_structure(reading)
         plain, self._own_habit_bits = without_habits(meant) if is_free else (meant, math.inf)
         self._plain_meant = costs.ask(plain, _ANY, strict) if is_free else self._meant
-        changed = [word for word in meant.split(" ") if not word.isascii()] if is_legacy else []
+        changed = [word for word in meant.split() if not word.isascii()] if is_legacy else []
         self._changed = " ".join(changed)
-        self._adds_letter = any(map(str.isalpha, set(self._changed).difference(text)))
+        has_word = any(len(word) > 1 for word in meant.split())
+        self._adds_letter = has_word and any(map(str.isalpha, set(self._changed).difference(text)))
         self._own = costs.ask(self._changed, languages, True) if changed else []
 
     def candidate(self) -> Candidate:
         least = self._costs.least
         as_it_is = min(least(self._seen), least(self._plain) + self._habit_bits)
         as_text = min(least(self._meant), least(self._plain_meant) + self._own_habit_bits)
-        as_meant = as_text + _damage_bits(self._reading) + self._oddness()
+        as_meant = as_text + self._damage_bits + self._oddness()
         return Candidate(as_it_is - as_meant, self._reading)
 
     def _oddness(self) -> float:
         """Legacy bytes have no structure to confirm a guess, so what is odd in it counts twice."""
         if not self._own:
             return 0.0
-        tuned, ideographs = weights(), len(_IDEOGRAPH.findall(self._changed))
-        usual = USUAL_WORD * (self._changed.count(" ") + 1) + tuned.usual_ideograph * ideographs
-        usual += tuned.usual_letter * (len(self._changed) - ideographs)
-        excess = max(0.0, self._costs.least(self._own) - usual)
-        return excess if self._adds_letter else excess + tuned.symbols_only
+        excess = max(0.0, self._costs.least(self._own) - usual_cost(self._changed))
+        return excess if self._adds_letter else excess + weights().symbols_only
