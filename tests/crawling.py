@@ -96,19 +96,18 @@ class Fetcher(Spider):
             yield Request(url, meta=self.meta, errback=self.failed)
 
     def parse(self, response):
-        yield {"url": response.url, "value": self.read(response)}
+        self.values[response.url] = self.read(response)
 
     def failed(self, failure):
-        yield {"url": failure.request.url, "value": failure.value}
+        self.values[failure.request.url] = failure.value
 
 
 def fetch(site, read, settings=None, meta=None, paths=None):
     """What `read` makes of each page's response, by path, and the crawl's stats."""
     urls = [site.url(path) for path in paths or site.pages]
-    result = crawl(Fetcher, settings, urls=urls, read=read, meta=meta or {})
-    return {
-        item["url"].removeprefix(site.url("")): item["value"] for item in result.items
-    }, result.stats
+    values = {}
+    result = crawl(Fetcher, settings, urls=urls, read=read, meta=meta or {}, values=values)
+    return {url.removeprefix(site.url("")): value for url, value in values.items()}, result.stats
 
 
 def scrapy_process(*arguments, settings=None, cwd=None):

@@ -2,10 +2,12 @@
 
 import json
 
+from scrapy import Selector
 from scrapy.http import HtmlResponse
 
 from scrapy_charset import resolve
 from scrapy_charset.components.delivery import Delivery
+from scrapy_charset.components.queries import can_send_all
 from scrapy_charset.formats import escapes
 from scrapy_charset.labels.meta import find_labels
 
@@ -23,8 +25,15 @@ def check(body, content_type, repair=True):
         response = HtmlResponse("https://example.com/", headers=headers, body=body)
         delivery = Delivery(response)
         response = delivery.deliver_unread(provenance) or delivery.deliver(result)[0]
-        assert as_read(response.text) == as_read(result.text)
+        if can_send_all(result.text, response.encoding):
+            assert as_read(response.text) == as_read(result.text)
+        else:  # links may be spelled anew
+            assert shown(response.text) == shown(result.text)
         assert response.replace(encoding=None).text == response.text
+
+
+def shown(text):
+    return as_read("".join(Selector(text=text, type="html").xpath("//text()").getall()))
 
 
 def as_read(text):

@@ -8,7 +8,7 @@ import scrapy_charset
 
 PACKAGE = Path(scrapy_charset.__file__).parent
 ROWS = [
-    "decoding document explanation keys options provenance repair_log safe_text signals",
+    "decoding document explanation keys options provenance repair_log safe_text signals versions",
     "formats",
     "labels",
     "model",

@@ -5,7 +5,7 @@ from scrapy import Request, Spider
 from scrapy.http import HtmlResponse, Response
 
 from crawler.items import Notice
-from scrapy_charset import original_body
+from scrapy_charset import original_body, provenance_of
 
 
 class NoticesSpider(Spider):
@@ -21,8 +21,11 @@ class NoticesSpider(Spider):
         yield from response.follow_all(response.css("a::attr(href)").getall(), self.parse_notice)
 
     def parse_notice(self, response: Response) -> Iterator[Notice]:
-        # Only for the comparison: the same bytes and headers, as Scrapy would have had them.
-        stock = HtmlResponse(response.url, headers=response.headers, body=original_body(response))
+        # Only for the comparison: the same bytes, under the label that Scrapy would have obeyed.
+        provenance = provenance_of(response)
+        obeyed = provenance and provenance.browser_encoding
+        headers = {"Content-Type": f"text/html; charset={obeyed}"} if obeyed else {}
+        stock = HtmlResponse(response.url, headers=headers, body=original_body(response))
         yield Notice(
             url=response.url,
             title=response.css("title::text").get(""),

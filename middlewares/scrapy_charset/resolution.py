@@ -124,19 +124,6 @@ def start_resolving(
     return finish
 
 
-def start_resolving(
-    body: bytes,
-    content_type: HeaderValue | Sequence[HeaderValue] | None = None,
-    url: str | None = None,
-    *,
-    options: Options = _DEFAULTS,
-) -> Resolution | Callable[[], Resolution]:
-    """The resolution of a body with no sign of damage, or else the slow work that gives it."""
-    finish = partial(resolve, body, content_type, url, options=options)
-    document = Document(body, url)
-    return finish() if document.is_utf8 and not may_be_damaged(document, "UTF-8") else finish
-
-
 def _text(document: Document, encoding: str) -> str:
     text = document.text(encoding)
     return text.lstrip(BOM) if text.startswith(BOM) else text

@@ -81,9 +81,11 @@ def retry_quietly(request: Any, spider: Any, reason: str) -> Any:
 
 def crawler_process(settings: Any, logs: bool = True) -> Any:
     from scrapy import crawler
+    from scrapy.settings import Settings
 
-    if not hasattr(crawler, "AsyncCrawlerProcess"):
-        return crawler.CrawlerProcess(settings, install_root_handler=logs)
-    if "LOG_INSTALL_ROOT_HANDLER" not in crawler.Settings():  # type: ignore[attr-defined]
-        return crawler.AsyncCrawlerProcess(settings, install_root_handler=logs)
-    return crawler.AsyncCrawlerProcess({**settings, "LOG_INSTALL_ROOT_HANDLER": logs})
+    process = getattr(crawler, "AsyncCrawlerProcess", crawler.CrawlerProcess)
+    if "LOG_INSTALL_ROOT_HANDLER" not in Settings():
+        return process(settings, install_root_handler=logs)
+    settings = Settings(settings)
+    settings.set("LOG_INSTALL_ROOT_HANDLER", logs)
+    return process(settings)

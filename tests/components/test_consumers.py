@@ -239,6 +239,27 @@ def test_an_honest_feed_reaches_every_xml_reader(serve, label, codec, sentence):
     assert crawl(Feed, start_urls=[site.url()]).items == [{"texts": {sentence}}]
 
 
+def test_xhtml_has_both_of_its_labels_corrected_and_keeps_its_encoding(serve):
+    text = f'<?xml version="1.0" encoding="utf-8"?>\n{html().replace(SENTENCE, JAPANESE)}'
+    site = serve({"/": Page(text.encode("euc_jp"))})
+    seen = fetch(site, lambda r: (r.encoding, r.text.count('"euc-jp"'), JAPANESE in r.text))[0]
+    assert seen["/"] == ("euc_jp", 2, True)
+
+
+def test_json_gets_a_charset_only_if_a_reader_could_take_another(serve):
+    plain, quoting = f'["{SENTENCE}"]', f'["<meta charset=gbk>{SENTENCE}"]'
+    site = serve(
+        {
+            "/plain": Page(plain.encode(), "application/json"),
+            "/quoting": Page(quoting.encode(), "application/json"),
+        }
+    )
+    assert fetch(site, lambda r: (r.text, header_charset(r)))[0] == {
+        "/plain": (plain, None),
+        "/quoting": (quoting, "utf-8"),
+    }
+
+
 def test_csv_feeds(serve, fault):
     class Feed(CSVFeedSpider):
         def parse_row(self, response, row):
@@ -323,7 +344,7 @@ def test_the_shell(serve, fault):
 @pytest.mark.parametrize("redirects", [False, True])
 def test_media_pipelines_store_the_bytes_received(serve, fault, tmp_path, redirects):
     class Downloader(Spider):
-        async def start(self):
+        def parse(self, response):
             yield {"file_urls": [site.url("/file")], "image_urls": [site.url("/image")]}
 
     Image.new("RGB", (8, 8)).save(picture := io.BytesIO(), "JPEG")
@@ -337,7 +358,7 @@ def test_media_pipelines_store_the_bytes_received(serve, fault, tmp_path, redire
         "IMAGES_STORE": str(tmp_path),
         "MEDIA_ALLOW_REDIRECTS": redirects,
     }
-    [item] = crawl(Downloader, settings).items
+    [item] = crawl(Downloader, settings, start_urls=[site.url("/image")]).items
     assert (tmp_path / item["files"][0]["path"]).read_bytes() == site.pages["/file"].body
     assert (tmp_path / item["images"][0]["path"]).read_bytes() == picture.getvalue()
 

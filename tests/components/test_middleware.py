@@ -12,6 +12,7 @@ from crawler.demo_site.texts import NOTICES, encode
 from scrapy_charset import LostPage, original_body, provenance_of, resolution, resolve, signals
 from scrapy_charset.components import middleware
 from scrapy_charset.components.settings import read_settings
+from scrapy_charset.versions import has_detector
 from tests.cases import FAULTS, body_of, mistakes
 from tests.crawling import ROOT, crawl, fetch, scrapy_process
 
@@ -265,13 +266,14 @@ def test_stats_signal_and_log_show_what_happened(serve, caplog):
         {"/1": LYING, "/2": LYING, "/3": LYING, "/junk": page("ru", "windows-1251", "\x1b[2Jodd")}
     )
     _, stats = fetch(site, id, {"EXTENSIONS": {Listener: 0}})
+    garbled = 3 if has_detector() else 4  # without one, Scrapy is sure to misread /junk
     assert encodings == [("windows-1251", True)] * 4
     assert {
         key.removeprefix("charset/"): n for key, n in stats.items() if key.startswith("charset/")
     } == {
         "responses": 4,
         "relabelled": 4,
-        "garbled_by_scrapy": 3,
+        "garbled_by_scrapy": garbled,
         "status/clean": 4,
         "source/detector": 4,
         "encoding/windows-1251": 4,
@@ -280,5 +282,6 @@ def test_stats_signal_and_log_show_what_happened(serve, caplog):
         "finding/undeclared": 1,
     }
     assert caplog.text.count("127.0.0.1 shows header-wrong") == 1
-    assert 'Worst domains: "127.0.0.1" (3)\nLabels not mended: "\\x1b[2Jodd" (1)' in caplog.text
+    summary = f'Worst domains: "127.0.0.1" ({garbled})\nLabels not mended: "\\x1b[2Jodd" (1)'
+    assert summary in caplog.text
     assert "\x1b[2J" not in caplog.text

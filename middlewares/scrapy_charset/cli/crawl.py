@@ -34,7 +34,6 @@ _SETTINGS = {
     "COOKIES_ENABLED": False,
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
-    "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
 }
 SHOWN_ERRORS = 10
 
@@ -45,6 +44,8 @@ class _Errors(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.ERROR)
         self.count = 0
+        # Giving up on retries is no error of its own: what failed is reported anyway.
+        self.addFilter(lambda record: record.name != "scrapy.downloadermiddlewares.retry")
 
     def emit(self, record: logging.LogRecord) -> None:
         self.count += 1
@@ -78,8 +79,10 @@ def run(arguments: Namespace) -> Exit:
                 "format": _FEED_FORMATS[output.suffix.lower()],
                 "encoding": "utf-8",
                 "mode": "append",
+                # As a parameter, because versions of Scrapy differ on a "%" in the URI itself.
+                "uri_params": lambda *_: {"output": output.resolve().as_uri()},
             }
-            settings["FEEDS"] = {output.resolve().as_uri(): feed}
+            settings["FEEDS"] = {"%(output)s": feed}
         logging.root.addHandler(errors := _Errors())
         process = crawler_process(settings, logs=False)
         crawler = process.create_crawler(SiteSpider)

@@ -5,9 +5,11 @@ from operator import itemgetter
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
+from scrapy_charset.audit.store.location import open_store
+from scrapy_charset.audit.store.records import StoreError
 from scrapy_charset.components.items import ItemMiddleware, checkpoint_path
 from scrapy_charset.components.middleware import CharsetMiddleware
-from scrapy_charset.components.settings import read_settings
+from scrapy_charset.components.settings import SettingError, read_settings
 
 # After decompression (590), and before meta refresh (580) and JSON validation (560).
 MIDDLEWARE_PRIORITY = 585
@@ -25,6 +27,11 @@ class Addon:
         config = read_settings(settings)
         if not config.enabled:
             raise NotConfigured
+        if config.audit:
+            try:  # Scrapy 2.13 hides an error that a downloader middleware raises at its start
+                open_store(config.audit)
+            except StoreError as error:
+                raise SettingError("CHARSET_AUDIT", error) from None
         register = settings.setdefault_in_component_priority_dict
         register("DOWNLOADER_MIDDLEWARES", CharsetMiddleware, MIDDLEWARE_PRIORITY)
         register("SPIDER_MIDDLEWARES", ItemMiddleware, ITEM_MIDDLEWARE_PRIORITY)

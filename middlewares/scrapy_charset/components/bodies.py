@@ -112,7 +112,7 @@ class _Writer:
 
     def _spellings(self, text: str, encoding: str, edits: Sequence[Edit]) -> Iterator[bytes | None]:
         """Editing the bytes received keeps the characters that Python could not encode again."""
-        pieces, copied = [], 0
+        pieces, copied = list[bytes](), 0
         for start, end, new in edits:
             # The quote or the equals sign before an old value helps to find it.
             old = self._text[start - 1 : end].encode(errors="replace")
@@ -165,10 +165,9 @@ class _Writer:
         if not _xml_parsers_read(body.data, declared, text):
             return None
         # XMLFeedSpider hands `encoding` to lxml, and ElementTree has only single-byte encodings.
-        if _xml_parsers_read(body.data, codec, text) and (
-            body.data is self._received or is_single_byte(encoding)
-        ):
-            return body
+        if _xml_parsers_read(body.data, codec, text):
+            suits_all = body.data is self._received or is_single_byte(encoding)
+            return body if suits_all or self._has_query() else None
         is_needed = self._has_query() and _xml_parsers_read(body.data, body.label, text)
         return body._replace(codec=body.label) if is_needed else None
 
@@ -186,7 +185,8 @@ class _Writer:
         return [
             (label.start, label.start + len(label.raw), _declared_label(encoding))
             for label in self._labels
-            if not self._is_true(label.raw, encoding, label is self._xml_label)
+            if label.raw.lower() != _declared_label(encoding)
+            and not self._is_true(label.raw, encoding, label is self._xml_label)
         ]
 
     def _is_true(self, label: str, encoding: str, is_xml: bool) -> bool:
@@ -217,7 +217,7 @@ def _xml_parsers_read(data: bytes, name: str, text: str) -> bool:
 
 
 def _edited(text: str, edits: Sequence[Edit]) -> str:
-    pieces, copied = [], 0
+    pieces, copied = list[str](), 0
     for start, end, new in edits:
         pieces += (text[copied:start], new)
         copied = end

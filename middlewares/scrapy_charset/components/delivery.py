@@ -17,6 +17,7 @@ from scrapy_charset.components.rebuilding import has_text, headers_with, rebuild
 from scrapy_charset.components.robots import with_legible_rules
 from scrapy_charset.components.upstream import given_encoding, name_one_decoder, was_decoded
 from scrapy_charset.decoding import BOM, UTF8, decode, is_standard, is_wide, python_codec
+from scrapy_charset.formats.markup import starts_as_html
 from scrapy_charset.formats.prose import Format, format_of
 from scrapy_charset.labels.declarations import stock_codec
 from scrapy_charset.labels.header import ContentType
@@ -70,7 +71,7 @@ class Delivery:
 
     def as_reported(self, provenance: Provenance) -> Provenance:
         """The labels of a page that was decoded and encoded again are about other bytes."""
-        if self.is_download and provenance.repair_skipped == "disabled":
+        if self.is_download and provenance.repair_skipped in (None, "disabled"):
             provenance = replace(provenance, repair_skipped="download")
         if not (self._decoded_as and name_one_decoder(self._decoded_as, str(provenance.encoding))):
             return provenance
@@ -142,8 +143,7 @@ class Delivery:
             if data is not received:
                 delivered = self._with_body(cls, form, Body(data), provenance)
         if not (is_read or self.is_for_rules):
-            findings = tuple(dict.fromkeys((*provenance.findings, Finding.UNREADABLE)))
-            provenance = replace(provenance, status=Status.LOST, findings=findings)
+            provenance = as_unreadable(provenance)
         return delivered, provenance
 
     def _with_body(
@@ -166,7 +166,10 @@ class Delivery:
     def _kind(self, start: str) -> tuple[type[Response], Format]:
         cls = text_class(self.response, self.content_type.media_type, start)
         form = format_of(start, self.content_type.media_type)
-        return cls, Format.XML if form is Format.HTML and issubclass(cls, XmlResponse) else form
+        if form in (Format.HTML, Format.XML) and issubclass(cls, XmlResponse):
+            return cls, Format.XML
+        is_xhtml = form is Format.XML and starts_as_html(start.partition("?>")[2])
+        return cls, Format.HTML if is_xhtml else form
 
     def _is_obeyed(self, provenance: Provenance) -> bool:
         """Whether Scrapy takes the page's encoding from the response, with no guess."""
@@ -180,8 +183,9 @@ class Delivery:
         if header.labels:
             names = (header.obeyed or "", header.stock_codec or "", *header.labels)
             return all(name_one_decoder(name, body.label) for name in names)
-        if form is Format.JSON and body.label == "utf-8":  # it needs no label
-            return True
+        if form is Format.JSON and body.label == "utf-8" and body.data is self.response.body:
+            # It needs no label, unless HTML in one of its strings would be taken for one.
+            return provenance.browser_encoding in (None, UTF8) and not ends_in_meta(body.data)
         # A header may leave it to a document that declares its encoding truly.
         return (
             body.data is self.response.body
@@ -189,6 +193,11 @@ class Delivery:
             and bool(provenance.meta or provenance.bom)
             and _LABEL_FINDINGS.isdisjoint(provenance.findings)
         )
+
+
+def as_unreadable(provenance: Provenance) -> Provenance:
+    findings = tuple(dict.fromkeys((*provenance.findings, Finding.UNREADABLE)))
+    return replace(provenance, status=Status.LOST, findings=findings)
 
 
 def _with_places_moved(provenance: Provenance, body: Body) -> Provenance:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Self
 
 from scrapy import Request, Spider, signals
@@ -15,7 +15,7 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from scrapy_charset.audit.recorder import Recorder
 from scrapy_charset.audit.store.records import StoreError
-from scrapy_charset.components.delivery import Delivery
+from scrapy_charset.components.delivery import Delivery, as_unreadable
 from scrapy_charset.components.lookup import Record, remember
 from scrapy_charset.components.monitor import Monitor
 from scrapy_charset.components.robots import asks_for_robots_txt, is_for_rules
@@ -155,7 +155,7 @@ class CharsetMiddleware:
         return delivered, Resolution(lambda: resolution.text, delivery.as_reported(provenance))
 
     def _finish(self, delivery: Delivery, started: _Started) -> _Outcome:
-        resolution = started() if callable(started) else started
+        resolution = _finished(started)
         if resolution.provenance.status is Status.BINARY:
             return None
         if outcome := self._finish_unread(delivery, resolution):
@@ -208,11 +208,6 @@ def _forcing(options: Options, encoding: str) -> Options:
     return replace(options, encoding=encoding)
 
 
-@lru_cache(maxsize=64)
-def _without_repair(options: Options) -> Options:
-    return replace(options, repair=False)
-
-
 def _is_download(request: Request) -> bool:
     """Media pipelines store the bytes. Unlike the shell and robots.txt, they take every status."""
     meta = request.meta
@@ -224,7 +219,20 @@ def _is_download(request: Request) -> bool:
 
 def _start(delivery: Delivery, options: Options) -> _Started:
     response = delivery.response
-    if delivery.is_download or delivery.is_robots_txt:
-        options = _without_repair(options)
-    content_type = delivery.content_type_in_force()
-    return start_resolving(response.body, content_type, response.url, options=options)
+    start = partial(start_resolving, response.body, delivery.content_type_in_force(), response.url)
+    started = start(options=options)
+    if not (callable(started) and (delivery.is_download or delivery.is_robots_txt)):
+        return started
+
+    def unrepaired() -> Resolution:
+        """The bytes are kept, so the damage that a repair would have undone remains."""
+        if not (resolution := started()).provenance.repairs:
+            return resolution
+        kept = _finished(start(options=replace(options, repair=False)))
+        return Resolution(kept.text, as_unreadable(kept.provenance))
+
+    return unrepaired
+
+
+def _finished(started: _Started) -> Resolution:
+    return started() if callable(started) else started

@@ -49,7 +49,7 @@ class Page:
 
     @cached_property
     def _elements(self) -> list[etree._Element]:
-        parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)  # type: ignore[call-arg]
+        parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
         root = etree.fromstring(self._text.replace("\0", "").encode() or b" ", parser)
         return [] if root is None else [e for e in root.iter() if isinstance(e.tag, str)]
 

@@ -20,7 +20,7 @@ def has_text(response: Response) -> bool:
 
 def text_class(response: Response, media_type: str, start: str) -> type[Response]:
     """The response's own class, unless that is too plain for a text that has this `start`."""
-    own = type(response)
+    own: type = type(response)
     if has_text(response) and own is not TextResponse:
         return own
     wanted = responsetypes.from_mimetype(media_type)
@@ -33,7 +33,7 @@ def text_class(response: Response, media_type: str, start: str) -> type[Response
 
 
 @cache
-def _with_text(own: type[Response], wanted: type[TextResponse]) -> type[Response]:
+def _with_text(own: type, wanted: type) -> type[Response]:
     """A plugin's binary class cannot hold text, so its response becomes one of both classes."""
     return type(own.__name__, (own, wanted), {"__module__": __name__})
 

@@ -31,12 +31,13 @@ def given_encoding(response: Response) -> str | None:
 def was_decoded(response: Response, given: str, content_type: ContentType) -> bool:
     """Whether a component, such as a browser, had the page as text and has encoded it again.
 
-    `replace()` gives an encoding too, but only repeats the labels of a response that was
-    downloaded or cached.
+    `replace()` gives an encoding too, but only repeats the labels of a response that Scrapy
+    itself has downloaded or cached.
     """
     if bom_encoding(response.body):
         return False
-    if response.protocol is None and "cached" not in response.flags:
+    is_scrapys = type(response).__module__.startswith("scrapy.")
+    if not (is_scrapys and (response.protocol or "cached" in response.flags)):
         return True
     labelled = stock_codec(response.body, content_type)
     return labelled is not None and not name_one_decoder(given, labelled)
