@@ -52,7 +52,9 @@ def assess(
     confirmed = [claim for claim in declarations.claims if document.reads_alike(claim, encoding)]
     facts = _Facts(frozenset(confirmed), document.is_utf8, media_type.endswith("json"))
     provenance = _provenance(declarations, verdict, facts, options)
-    if versions.READS_AS_BROWSERS and (declarations.browser_encoding or versions.has_detector()):
+    if versions.READS_AS_BROWSERS and (
+        declarations.browser_encoding or versions.guesses_as_browsers()
+    ):
         return provenance
     return _for_older_scrapy(provenance, document, declarations)
 
@@ -63,13 +65,11 @@ def _for_older_scrapy(
     """It finds labels, guesses or decodes unlike a browser, so its text is made and compared."""
     codec, encoding = declarations.stock_codec, str(provenance.encoding)
     obeyed = codec and (resolve_label(codec) or mend(codec).encoding or codec)
+    garbles: bool | None = None
     if encoding == UTF8 and document.is_utf8 and obeyed in (None, UTF8):
         garbles = False
-    else:
-        stock = versions.stock_text(
-            document.body, codec or versions.guess_without_detector(document.body)
-        )
-        garbles = stock != document.text(encoding)
+    elif used := codec or versions.foreseen_guess(document.body):
+        garbles = versions.stock_text(document.body, used) != document.text(encoding)
     if obeyed and decoder_of(obeyed) == decoder_of(provenance.browser_encoding or ""):
         obeyed = provenance.browser_encoding
     return replace(provenance, browser_encoding=obeyed, browser_garbles=garbles)

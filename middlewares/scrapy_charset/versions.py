@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
+from frostwork.encoding import autodetect_encoding
 from w3lib import encoding as w3lib
 
 T = TypeVar("T")
@@ -24,6 +25,10 @@ def scrapy_is_at_least(*wanted: int) -> bool:
 
 
 def has_detector() -> bool:
+    return scrapy_is_at_least(2, 19)
+
+
+def guesses_as_browsers() -> bool:
     return scrapy_is_at_least(2, 20)
 
 
@@ -32,14 +37,23 @@ def context_follows_items() -> bool:
     return scrapy_is_at_least(2, 14)
 
 
-def guess_without_detector(body: bytes) -> str:
-    for codec in ("utf-8", "cp1252"):
+def foreseen_guess(body: bytes) -> str | None:
+    """What an older Scrapy takes an unlabelled body for. None where it would run a detector."""
+    for codec in ("utf-8",) if has_detector() else ("utf-8", "cp1252"):
         try:
             body.decode(codec)
         except UnicodeDecodeError:
             continue
         return codec
-    return "ascii"
+    return None if has_detector() else "ascii"
+
+
+def detected_guess(body: bytes, url: str) -> str:
+    if guesses_as_browsers():
+        return autodetect_encoding(body, url=url)
+    from scrapy.http import TextResponse
+
+    return TextResponse(url, body=body + b" ").encoding  # frostwork panics at a final "<meta"
 
 
 def stock_text(body: bytes, codec: str) -> str:

@@ -155,7 +155,8 @@ def test_robots_txt_forbids_all_that_stock_scrapy_refuses_and_what_it_means(
 
     def fetched(settings):
         site.requests.clear()
-        crawl(Visitor, settings | {"ROBOTSTXT_OBEY": True})
+        # One at a time: some versions of Scrapy let through requests that wait for robots.txt.
+        crawl(Visitor, settings | {"ROBOTSTXT_OBEY": True, "CONCURRENT_REQUESTS": 1})
         return {path for path in paths if (quote(path), b"") in site.requests}
 
     paths = {"/open", "/café/menu", "/caf/menu", "/été", "/été/libre", "/t", f"/{WORD}"}

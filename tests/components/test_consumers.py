@@ -304,23 +304,26 @@ def test_compressed_and_cached_responses(serve, fault, tmp_path):
 
 def test_awaited_requests(serve, fault):
     class Awaiting(Spider):
-        async def start(self):
-            response = await download(self.crawler, Request(self.url))
+        async def parse(self, first):
+            response = await download(self.crawler, Request(first.url))
             yield {"text": response.css("h1::text").get()}
 
-    assert crawl(Awaiting, url=serve({"/": page(fault, html())}).url()).items == [
+    assert crawl(Awaiting, start_urls=[serve({"/": page(fault, html())}).url()]).items == [
         {"text": SENTENCE}
     ]
 
 
 def test_where_the_bytes_are_kept_the_record_is_true_of_the_text(serve, fault):
     class Awaiting(Spider):
-        async def start(self):
-            request = Request(self.url, NO_CALLBACK, meta={"handle_httpstatus_all": True})
+        async def parse(self, first):
+            request = Request(
+                first.urljoin("/file"), NO_CALLBACK, meta={"handle_httpstatus_all": True}
+            )
             yield {"response": await download(self.crawler, request)}
 
     served = page(fault, html())
-    result = crawl(Awaiting, url=serve({"/": served}).url())
+    site = serve({"/": Page(b""), "/file": served})
+    result = crawl(Awaiting, start_urls=[site.url()])
     response = result.items[0]["response"]
     provenance = provenance_of(response)
     assert response.body == served.body

@@ -221,6 +221,30 @@ def test_an_item_that_is_replaced_by_an_unlike_one_keeps_its_provenance(serve, n
     assert crawl(Pages, settings, site=serve(PAGES), repeats=4).items == [{"is_right": True}] * 12
 
 
+def test_a_replaced_item_with_no_response_does_not_borrow_a_provenance(serve):
+    class Mixed(Pages):
+        async def start(self):
+            yield Request(self.site.url("/GBK"), cb_kwargs={"path": "GBK"})
+            await is_waiting.wait()
+            yield {"path": "start"}
+
+    class Replacer:
+        async def process_item(self, item, spider=None):
+            if item["path"] == "GBK":
+                is_waiting.set()
+                await is_read.wait()
+            return {"name": item["path"].lower()}
+
+    class Reader:
+        def process_item(self, item, spider=None):
+            is_read.set()
+            return {item["name"]: encoding_of(item)}
+
+    is_waiting, is_read = asyncio.Event(), asyncio.Event()
+    result = crawl(Mixed, {"ITEM_PIPELINES": {Replacer: 1, Reader: 2}}, site=serve(PAGES))
+    assert result.items == [{"start": None}, {"gbk": "GBK"}]
+
+
 def test_items_that_wait_for_a_batch_keep_their_provenance(serve):
     class Batcher:
         def process_item(self, item, spider=None):

@@ -7,6 +7,7 @@ from scrapy.http import HtmlResponse
 
 from scrapy_charset import resolve
 from scrapy_charset.components.upstream import name_one_decoder
+from scrapy_charset.versions import has_detector
 from tests.components.test_consumers import JAPANESE, SENTENCE
 
 GERMAN = "Der neue Markt öffnet früh, für Groß und Klein"
@@ -39,6 +40,6 @@ def test_the_record_says_what_stock_scrapy_does(name):
         assert codecs.lookup(obeyed).name == codecs.lookup(stock.encoding).name
     if garbles is None:
         assert obeyed is None
-        assert not hasattr(stock, "_auto_detect_fun"), "this Scrapy's guess is known"
+        assert has_detector()
     else:
         assert garbles == (stock.text != result.text)

@@ -4,8 +4,6 @@ import json
 import re
 from urllib.parse import urlsplit
 
-from frostwork.encoding import autodetect_encoding
-
 from scrapy_charset import versions
 from scrapy_charset.decoding import python_codec
 from scrapy_charset.document import without_ascii_stretches
@@ -34,10 +32,9 @@ def example_of(url: str, body: bytes, resolution: Resolution) -> str:
 
 
 def _stock_guess(body: bytes, url: str) -> str:
-    if not versions.has_detector():
-        return versions.guess_without_detector(body)
+    foreseen = None if versions.guesses_as_browsers() else versions.foreseen_guess(body)
     # On all of a page Scrapy's detector takes milliseconds, and markup hardly sways it.
-    return autodetect_encoding(without_ascii_stretches(body[:SEARCHED_BYTES]), url=url)
+    return foreseen or versions.detected_guess(without_ascii_stretches(body[:SEARCHED_BYTES]), url)
 
 
 def _samples(stock: str, ours: str) -> tuple[str, str]:

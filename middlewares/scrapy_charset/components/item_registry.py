@@ -12,6 +12,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from scrapy.http import Response
+
 from scrapy_charset.components.item_marks import marks_of
 from scrapy_charset.provenance import Provenance
 from scrapy_charset.versions import context_follows_items
@@ -27,7 +29,6 @@ class _Journey:
     """An item's way through the pipelines. `forms` are the objects that it has been."""
 
     provenance: Provenance | None
-    response_id: int
     forms: list[Any]
     stage: int = -1
 
@@ -49,17 +50,18 @@ _by_marks: OrderedDict[int, Provenance | None] = OrderedDict()
 _marks_at: OrderedDict[int, tuple[int, ...]] = OrderedDict()
 
 
-def begin(item: Any, response: object, provenance: Provenance | None) -> None:
-    journey = _travelling[id(item)] = _Journey(provenance, id(response), [item])
+def begin(item: Any, response: Response | None, provenance: Provenance | None) -> _Journey:
+    journey = _travelling[id(item)] = _Journey(provenance, [item])
     _batches.setdefault(id(response), _Batch()).journeys.add(journey)
     _note_marks(marks_of(item), provenance)
+    return journey
 
 
 def pass_stage(item: Any, stage: int) -> None:
     """An object that is not yet known is what the last pipeline has made of its item."""
     journey = _travelling.get(id(item))
     if journey is None and stage == 0:
-        _remember(item, None)  # it has no response
+        journey = begin(item, None, None)  # from start() or an errback
     elif journey is None and item is not None and (journey := _journey_into(item, stage)):
         journey.forms.append(item)
         _travelling[id(item)] = journey
@@ -69,9 +71,12 @@ def pass_stage(item: Any, stage: int) -> None:
 
 
 def finish(item: Any, response: object) -> None:
+    journey, sourceless = _travelling.get(id(item)), _batches.get(id(None))
+    if not isinstance(response, Response) or (sourceless and journey in sourceless.journeys):
+        response = None
     if not (batch := _batches.get(id(response))):
         return
-    if (journey := _travelling.get(id(item))) in batch.journeys:
+    if journey in batch.journeys:
         _end(journey, batch)
     else:
         batch.ended += 1

@@ -39,12 +39,12 @@ class ItemMiddleware:
     async def process_spider_output(
         self, response: Response | None, result: AsyncIterator[Any], spider: Spider | None = None
     ) -> AsyncIterator[Any]:
-        provenance = provenance_of(response) if isinstance(response, Response) else None
+        source = response if isinstance(response, Response) else None
+        provenance = provenance_of(source) if source else None
         async for output in result:
             if output is not None and not isinstance(output, Request):
                 self._fill(output, provenance)
-                if isinstance(response, Response):
-                    item_registry.begin(output, response, provenance)
+                item_registry.begin(output, source, provenance)
             yield output
 
     def _fill(self, item: Any, provenance: Provenance | None) -> None:

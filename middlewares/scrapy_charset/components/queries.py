@@ -18,6 +18,8 @@ Edit = tuple[int, int, str]
 _ADDRESS_NAMES = ("href", "src", "action", "url")
 _TAIL = re.compile(r"""[?#][^\s"'<>]+""")
 _ESCAPED_HIGH_BYTE = re.compile("%[89a-fA-F][0-9a-fA-F]")
+# Apart, because a pattern that starts with a literal is much faster.
+_ESCAPES = (re.compile(r"&#?\w{1,32};?", re.ASCII), re.compile(r"\\u\w{4}", re.ASCII))
 _REFERENCE = r"&#[0-9]{1,8};?|&#[xX][0-9a-fA-F]{1,8};?|&\w+;"
 _CHARACTER = re.compile(f"{_REFERENCE}|.", re.DOTALL | re.ASCII)
 
@@ -32,8 +34,8 @@ def can_encode(text: str, codec: str) -> bool:
 
 def can_send_all(text: str, codec: str) -> bool:
     """Whether every character fits, escaped ones too. Then no address needs to be looked at."""
-    escaped = " ".join(set(Syntax.JSON.value.findall(text)))
-    return can_encode(text + escapes.read(escaped, Syntax.JSON), codec)
+    escaped = " ".join({escape for pattern in _ESCAPES for escape in pattern.findall(text)})
+    return can_encode(text, codec) and can_encode(escapes.read(escaped, Syntax.JSON), codec)
 
 
 def tails_in(text: str) -> list[str]:
