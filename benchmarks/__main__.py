@@ -28,6 +28,7 @@ def main() -> None:
         "crawl-memory": lambda: crawls.crawl_memory(slices()),
         "start-up": crawls.start_up,
         "scaling": scaling.scaling,
+        "worst-bodies": scaling.worst_bodies,
         "report": commands.report_time,
         "probe": lambda: commands.probe_time(slices()),
         "archive": lambda: commands.archive_memory(slices()),

@@ -1,5 +1,7 @@
 """Time and peak memory on awkward bodies from 1 KB to 100 MB."""
 
+import random
+import re
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -7,10 +9,13 @@ from collections.abc import Callable, Iterator
 from benchmarks.tables import show
 from crawler.demo_site.texts import NOTICES, encode
 from scrapy_charset import resolve
-from scrapy_charset.decoding import decode
+from scrapy_charset.decoding import BEYOND_ASCII, decode
 
 SIZES = (1_000, 1_000_000, 10_000_000, 60_000_000, 100_000_000)
 
+WORST_SIZES = (250_000, 1_000_000, 4_000_000)
+
+_WORN = re.compile("[\x81\x8d\x8f\x90\x9d]")
 _RUSSIAN = NOTICES["ru"].html()
 _LEGACY = encode(_RUSSIAN, "windows-1251")
 # Each body is a start, something repeated, and an end.
@@ -31,6 +36,46 @@ BODIES = {
     "mixed": (b"", _LEGACY + _RUSSIAN.encode(), b""),
     "double-encoded": (b"", decode(_RUSSIAN.encode(), "windows-1252").encode(), b""),
 }
+
+
+def worst_bodies() -> None:
+    """The costliest that we know how to make. Their fields differ, so that each is searched."""
+    show(["seconds a MB", *(f"{size / 1e6:g} MB" for size in WORST_SIZES)], _worst_rows())
+
+
+def _worst_rows() -> Iterator[list[str]]:
+    def garbled(text: str, table: str = "windows-1252") -> str:
+        return decode(text.encode(), table)
+
+    def fields(languages: str, damage: Callable[[str], str]) -> Callable[[], str]:
+        sentences = (s for language in languages.split() for s in NOTICES[language].sentences)
+        words = [word[:12] for sentence in sentences for word in sentence.split()]
+        return lambda: f"<li>{damage(' '.join(rng.choices(words, k=4)))}</li>"
+
+    rng = random.Random(1)
+    tables = ("windows-1252", "windows-1251", "windows-1250", "KOI8-R", "macintosh", "cp437")
+    units: dict[str, Callable[[], str]] = {
+        "one paragraph of English, then mojibake": lambda: "the market opens on Saturday ",
+        "references": lambda: f"caf&Atilde;&copy; {rng.random()} &amp; &#8217; ",
+        "tags that never close": lambda: '<div><code a="',
+        "small fields, letters destroyed": fields("fr cs pl", lambda t: BEYOND_ASCII.sub("?", t)),
+        "small fields, double-encoded": fields("fr de pl ru", garbled),
+        "small fields, all worn": fields("ru uk cs it", lambda t: _WORN.sub("?", garbled(t))),
+        "small fields, six kinds of damage": fields(
+            "ru el fr", lambda t: garbled(t, rng.choice(tables))
+        ),
+    }
+    resolve(garbled(NOTICES["ru"].html()).encode())  # loads the models
+    for name, unit in units.items():
+        cells = []
+        for size in WORST_SIZES:
+            body = bytearray(b"<p>")
+            while len(body) < size:
+                body += unit().encode()
+            began = time.process_time()
+            resolve(bytes(body) + garbled("un café").encode(), "text/html; charset=utf-8")
+            cells.append(f"{(time.process_time() - began) * 1e6 / size:.2f}")
+        yield [name, *cells]
 
 
 def scaling() -> None:

@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of the header, label and meta parsers and of resolve(): `make fuzz`."""
+"""Coverage-guided fuzzing of the label parsers, the tokenisers and resolve(): `make fuzz`."""
 
 import sys
 from pathlib import Path
@@ -6,9 +6,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["scrapy_charset", "scrapy_charset_aliases"]):
+    from scrapy_charset import repair_text
+    from scrapy_charset.formats.prose import Format, prose_of
     from scrapy_charset.sources.copies import with_utf8_declared
     from scrapy_charset_aliases import mend
-    from tests.cases import FAULTS, body_of, rows
+    from tests.cases import DAMAGE, FAULTS, body_of, rows
     from tests.invariants import check
 
 CORPUS = Path("build/fuzz")
@@ -19,12 +21,20 @@ def one_input(data):
     header, _, body = data.partition(b"\n")
     mend(header.decode("utf-8", "surrogateescape"))
     with_utf8_declared(body, "text/html")
+    text = body.decode("utf-8", "surrogateescape")
+    for form in Format:
+        edges = [edge for field in prose_of(text, form) for edge in field[:2]]
+        assert edges == sorted(edges)
+    if len(header) % 8 == 3:
+        repair_text(text)
     check(body, header[:500].decode("latin-1"), repair=len(header) % 8 != 7)
 
 
 def main():
     CORPUS.mkdir(parents=True, exist_ok=True)
-    seeds = [f"{fault['content_type']}\n".encode() + body_of(fault)[:2000] for fault in FAULTS]
+    seeds = [
+        f"{fault['content_type']}\n".encode() + body_of(fault)[:2000] for fault in FAULTS + DAMAGE
+    ]
     seeds += [f"text/html; charset={label}\n<p>é</p>".encode() for label, _ in rows("labels.tsv")]
     for number, seed in enumerate(seeds):
         (CORPUS / f"seed-{number}").write_bytes(seed)

@@ -1,6 +1,6 @@
 """The demo's hosts, each with its own kind of lie."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from crawler.demo_site.server import Page, Site
@@ -25,6 +25,20 @@ def _damaged() -> dict[str, Page]:
     }
 
 
+def _worn() -> dict[str, Page]:
+    """Only the titles are damaged, as when they come from an old database."""
+
+    def with_title(language: str, damage: Callable[[str], str]) -> Page:
+        notice = NOTICES[language]
+        html = notice.html().replace(notice.title, damage(notice.title))
+        return Page(html.encode(), "text/html; charset=utf-8")
+
+    return {
+        "/worn": with_title("it", lambda t: t.encode().decode("latin-1").replace("\xa0", " ")),
+        "/destroyed": with_title("ru", lambda t: t.encode("ascii", "replace").decode()),
+    }
+
+
 HOSTS = {
     "127.0.0.1": {
         "/honest-utf8": page("hi", "UTF-8", "utf-8", "utf-8"),
@@ -46,6 +60,7 @@ HOSTS = {
         "/all-three-differ": page("zh-hant", "Big5", "ISO-8859-1", "gb2312"),
     },
     "127.0.0.5": _damaged(),
+    "127.0.0.6": _worn(),
 }
 
 

@@ -146,3 +146,17 @@ def test_a_construct_that_never_closes_is_read_to_its_end(unit, media_type):
     """Time that grew with the square of this length would be hours."""
     rest = unit * 100_000
     assert read(f'"{GARBLED}",\n{rest}', media_type)[0] == f'"{RESTORED}",\n{rest}'
+
+
+@pytest.mark.parametrize("worn", ["cafÃ&quot;Ã©tÃ©", "Ð¿Ð¾Ñ&quot;Ð´Ð°"])
+def test_an_escaped_quote_inside_a_worn_word_stays_escaped(worn):
+    text, _ = read(f'<img alt="{GARBLED} {worn}">')
+    assert (RESTORED in text, text.count('"'), text.count("&quot;")) == (True, 2, 1)
+
+
+def test_a_backslash_that_a_two_byte_character_swallowed_is_not_let_loose():
+    swallowed = "Le caf\xe9\\ de la gare \xe9tait pr\xe8s du mus\xe9e".encode("latin-1").decode(
+        "gbk"
+    )
+    text, _ = read(json.dumps([swallowed], ensure_ascii=False), "application/json")
+    assert json.loads(text) == [swallowed]

@@ -95,6 +95,12 @@ def test_a_character_that_could_be_several_is_not_guessed():
     assert (result.text, result.status, result.lost_characters) == ("he didn\ufffdt", "lost", 1)
 
 
+def test_legacy_text_that_lost_a_byte_is_not_clean():
+    seen = garbled(NOTICES["zh"].sentences[0] + " ok", "GBK").replace("¡£ ", "¡ ")
+    result = repair_text(seen)
+    assert (result.text, result.status) == (NOTICES["zh"].sentences[0][:-1] + "\ufffd ok", "lost")
+
+
 def test_the_language_protects_its_own_letters():
     assert repair_text("AMANHÃ–HOJE", "pt-BR").status == "clean"
     assert repair_text("Â\xa0phwy", "cy").status == "clean"

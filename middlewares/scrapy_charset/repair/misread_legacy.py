@@ -18,6 +18,8 @@ from scrapy_charset.repair.channels import Channel, Reading, foreign_to, misread
 # Of many encodings that bytes could be in, the byte model passes on this many to the text model.
 SHORTLIST = 4
 SAMPLE = 400
+CHARACTERS_PER_LOSS = 12
+SYNTAX_BYTES = "\\]|"
 
 # After a run beyond ASCII and one more byte, every encoding is between characters again.
 _RUN = re.compile(r"((?:[^\x00-\x7f]++[0-9@-~]?)++)")
@@ -52,7 +54,7 @@ def readings(text: str, escaped: Sequence[int], rows: Sequence[Channel]) -> list
     found = []
     for channel in rows:
         meant = decode(data, channel.written).split("\0")
-        if meant == stretches or _is_broken("\0".join(meant), channel):
+        if meant == stretches or _is_broken(text, "".join(meant), channel):
             continue
         parts = []
         for before, after, place in zip(stretches, meant, [*sound, len(text)], strict=True):
@@ -78,13 +80,16 @@ def by_runs(reading: Reading) -> Reading:
     return reading._replace(parts=parts)
 
 
-def _is_broken(meant: str, channel: Channel) -> bool:
-    """A two-byte text may be cut at its end; anything else that is no character refutes it."""
-    whole = meant if is_single_byte(channel.written) else meant.replace(f"{LOST}\0", "")
-    return (
-        NOT_A_CHARACTER.search(whole.removesuffix(LOST) if whole is not meant else whole)
-        is not None
-    )
+def _is_broken(seen: str, meant: str, channel: Channel) -> bool:
+    """A two-byte text may have lost a byte or two. Any other non-character refutes a reading."""
+    losses = 0 if is_single_byte(channel.written) else 1 + len(meant) // CHARACTERS_PER_LOSS
+    count = len(NOT_A_CHARACTER.findall(meant))
+    # What a two-byte character swallowed must not come back as an escape or a delimiter.
+    if not is_single_byte(channel.read) and any(
+        meant.count(c) > seen.count(c) for c in SYNTAX_BYTES
+    ):
+        return True
+    return count > min(losses, meant.count(LOST))
 
 
 @cache

@@ -3,20 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from operator import ne
 
 from scrapy_charset.decoding import LOST, WESTERN, is_single_byte, with_surrogates_joined
-from scrapy_charset.model.text_model import ORDER, costs_of, languages_for
-from scrapy_charset.model.weights import weights
-from scrapy_charset.repair.arcs import (
-    Option,
-    is_mostly_arcs,
-    options_of,
-    patterns_of,
-    wears_possible,
-)
+from scrapy_charset.model.text_model import costs_of
+from scrapy_charset.repair.arcs import is_mostly_arcs, patterns_of, wears_possible
 from scrapy_charset.repair.channels import Channel, Parts, Reading, Wear, channels, misread_bytes
+from scrapy_charset.repair.lattice import Lattice
 
 # A byte that no longer says anything is as dear as a random one.
 LOST_BYTE = 7.0
@@ -157,65 +150,14 @@ def _one_mark(gap: re.Match[str]) -> str:
 
 
 def _through_lattice(channel: Channel, words: list[_Key]) -> list[_Word]:
-    """Each open arc is scored between the likeliest characters of its neighbours."""
-    split, switch = patterns_of(channel).arc.split, weights().switch
-    lattices, windows, tries = [], [], []
-    for word, possible in words:
-        pieces = split(word)
-        guesses, slots = pieces[:], {}
-        for index in range(1, len(pieces), 2):
-            arc = pieces[index]
-            following = pieces[index + 1][:1] or "".join(pieces[index + 2 : index + 3])[:1]
-            options = options_of(
-                channel, possible, arc, following if following in " ,.;:!?)Â" else "a"
-            )
-            if options:
-                guesses[index] = options[0].character + options[0].rest
-                # A worn arc beside ASCII letters may be a sound letter of their word.
-                if options[0].bits and (pieces[index - 1] or pieces[index + 1].strip()):
-                    options = (*options, Option(arc, arc, "", switch))
-                slots[index] = options
-        for index, options in slots.items():
-            if len(options) > 1:
-                left = "".join(guesses[max(0, index - 2 * ORDER) : index])[-ORDER:]
-                right = "".join(guesses[index + 1 : index + 2 * ORDER])[: ORDER - 1]
-                texts = [f"{left}{o.character}{o.rest}{right}" for o in options]
-                tried = languages_for(texts[0])
-                windows += [(text, languages, True) for text in texts for languages in tried]
-                tries.append(len(tried))
-        lattices.append((pieces, guesses, slots))
-    costs, counts = iter(costs_of(*zip(*windows, strict=True)) if windows else ()), iter(tries)
+    """The windows of all words are scored in one call."""
+    lattices = [Lattice(channel, *key) for key in words]
+    windows = [window for lattice in lattices for window in lattice.windows]
+    costs = iter(costs_of(*zip(*windows, strict=True)) if windows else ())
     read = []
-    for pieces, guesses, slots in lattices:
-        shown, bits, inferred = pieces[:], 0.0, set()
-        for index, options in slots.items():
-            best, lead = options[0], float("inf")
-            if len(options) > 1:
-                count = next(counts)
-                ranked = sorted([(min(islice(costs, count)) + o.bits, o) for o in options])
-                (cost, best), *others = ranked
-                lead = next((c - cost for c, o in others if o.shown != best.shown), lead)
-            is_kept = best.character == pieces[index]
-            guesses[index] = best.character + best.rest
-            is_clear = is_kept or lead >= weights().lead_to_infer
-            shown[index] = (best.shown if is_clear else LOST) + best.rest
-            if not is_kept:
-                bits += best.bits
-                if is_clear and best.shown != LOST and (best.bits or len(options) > 1):
-                    inferred.add(index)
-        parts = _parts(pieces, shown)
+    for lattice in lattices:
+        parts, guess, bits, inferred = lattice.best_path(costs)
         kept = sum([_beyond_ascii(before) for before, after in parts if before == after])
-        scored = with_surrogates_joined("".join(guesses))
-        scored = scored if parts == [(scored, scored)] else innermost(scored)
-        read.append(_Word(parts, scored, kept, bits, len(inferred)))
+        scored = guess if parts == [(guess, guess)] else innermost(guess)
+        read.append(_Word(parts, scored, kept, bits, inferred))
     return read
-
-
-def _parts(pieces: list[str], shown: list[str]) -> Parts:
-    parts: Parts = []
-    for before, after in zip(pieces, shown, strict=True):
-        if before != after and parts and parts[-1][0] != parts[-1][1]:
-            parts[-1] = (parts[-1][0] + before, parts[-1][1] + after)
-        elif before:
-            parts.append((before, after))
-    return [(a, b if a == b else with_surrogates_joined(b)) for a, b in parts]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.decoding import LOST, UTF8, decode, keeps_ascii, python_codec
+from scrapy_charset.decoding import LOST, NOT_A_CHARACTER, UTF8, decode, keeps_ascii, python_codec
 from scrapy_charset.document import BLOCK, Document, around_marks, between_characters
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
@@ -34,6 +34,7 @@ CONTEXT, WORD = 72, 10
 OVERLAP = 1024
 SMALL_BODY = 8192
 
+_COMMONEST = re.compile("[Â-ÅÎ-Ñâ][\xa0-\xbf\u0152-\u02dc\u2013-\u2122]")
 _EDGE = re.compile(b'[<>"\n]')
 _REFERENCES = re.compile(
     rb"&(?!nbsp;|[lg]t;|quot;|[lr]aquo;)(?:amp;)*+"
@@ -80,7 +81,7 @@ def signs_of_damage(document: Document, encoding: str) -> bool | set[Place]:
     places = {Place(piece[-2:], _true_context(piece, body, encoding)) for piece in pieces}
     if _DESTROYED.search(marked):
         found = list(_DESTROYED.finditer(body))
-        if len(found) > MOST_PLACES:
+        if len(found) > MOST_PAIRS:
             return True
         places |= {Place("?", _around(body, match.start(), encoding)) for match in found}
     return places or False
@@ -93,9 +94,12 @@ def shows_damage(places: set[Place]) -> bool:
     # Most places are dismissed because their word is good text.
     odd = [place for place in places if not place.pair.isascii() and not place.text.isascii()]
     words = list(map(_word_of, odd))
-    excess = [cost - usual_cost(word) for word, cost in zip(words, costs_of(words), strict=True)]
+    excess = [
+        cost - usual_cost(word)
+        for word, cost in zip(words, costs_of(words, strict=[True] * len(words)), strict=True)
+    ]
     worst = sorted(zip(excess, odd, strict=True), reverse=True)[:MOST_SEARCHED]
-    found = candidates_of([Prose(place.text) for bits, place in worst if bits > -SLACK])
+    found = candidates_of([Prose(place.text) for bits, place in worst if bits > -SLACK / 4])
     return any(gain > reading.channel.prior - SLACK for some in found for gain, reading in some)
 
 
@@ -127,12 +131,14 @@ def _odd_pieces(sample: str) -> list[str] | None:
     units = code_units(sample)
     evidence = scan.evidence_of(units)
     most = evidence.item(evidence.argmax())
-    if most >= scan.CERTAIN:
+    if most >= scan.CERTAIN and (NOT_A_CHARACTER.search(sample) or _COMMONEST.search(sample)):
         return None
     if most <= 0:
         return []
     odd = (evidence > 0).nonzero()[0]
+    # A pair that is odd by itself goes before a long stretch that is a little odd.
     totals = scan.running_totals(evidence)[odd]
+    totals += (evidence[odd] >= scan.CERTAIN) * (100 * scan.CERTAIN)
     if len(sample) < SHORT_SAMPLE:
         return None if totals.max() >= scan.FIELD_EVIDENCE else []
     odd, totals = odd[totals >= scan.FIELD_EVIDENCE], totals[totals >= scan.FIELD_EVIDENCE]

@@ -25,6 +25,9 @@ _DAMAGE = {
     Finding.REPLACEMENT_CHARACTERS: (
         "characters were destroyed before the pages were served: restore the text from its source"
     ),
+    Finding.UNREADABLE: (
+        "some text is garbled or has ? for its letters: restore it from its source"
+    ),
 }
 
 
