@@ -148,7 +148,7 @@ def test_a_construct_that_never_closes_is_read_to_its_end(unit, media_type):
     assert read(f'"{GARBLED}",\n{rest}', media_type)[0] == f'"{RESTORED}",\n{rest}'
 
 
-@pytest.mark.parametrize("worn", ["cafÃ&quot;Ã©tÃ©", "Ð¿Ð¾Ñ&quot;Ð´Ð°"])
+@pytest.mark.parametrize("worn", ["Ð´Ð»Ñ&quot; Ð½Ð°Ñ", "Ð¿Ð¾Ñ&quot;Ð´Ð°"])
 def test_an_escaped_quote_inside_a_worn_word_stays_escaped(worn):
     text, _ = read(f'<img alt="{GARBLED} {worn}">')
     assert (RESTORED in text, text.count('"'), text.count("&quot;")) == (True, 2, 1)

@@ -118,7 +118,7 @@ def costs_of(
 ) -> list[float]:
     """The bits of each text, under its `languages` (any, if none are given).
 
-    In a `strict` text, a word beyond ASCII or with "?" must be good text: it cannot be priced as unknown.
+    In a `strict` text, a word beyond ASCII or with "?" cannot be priced as unknown.
     """
     costs: list[float] = []
     first = size = 0

@@ -25,7 +25,7 @@ from scrapy_charset.repair.scoring import usual_cost
 # These trade time on sound pages against damage that is missed. They decide no repair.
 SHORT_SAMPLE = 120
 # A page that was misread as a whole may be only a little odd: in this share of its characters.
-ODD_THROUGHOUT = 0.06
+ODD_THROUGHOUT = 0.04
 MOST_PAIRS, MOST_PLACES, MOST_SEARCHED = 300, 16, 3
 # The bits that the rest of the page might add to a place's own evidence.
 SLACK = 8.0

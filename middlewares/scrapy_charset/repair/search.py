@@ -70,7 +70,6 @@ class _Page:
         self._searched: set[int] = set()
         self.shows_damage = False
         self._page_channels: list[Channel] = []
-        self._tried: dict[Channel, set[int]] = {}
 
     def search_every_channel(self, batch: list[int]) -> bool:
         """Whether the batch showed new damage, which is then looked for in all other fields."""
@@ -104,7 +103,6 @@ class _Page:
                 if not (index in self._searched or field.text.isascii() or self.is_explained(index))
                 if is_likely_whole or index in suspects
             ]
-            self._tried[channel] = set(others)
             found = candidates_of([self._fields[index] for index in others], channel)
             for index, some in zip(others, found, strict=True):
                 self._found.setdefault(index, []).extend(some)
@@ -196,14 +194,15 @@ class _Page:
             return layer
         raw = [i for i, f in enumerate(self._fields) if not (f.is_all_escaped or f.text.isascii())]
         readings = {channel: self._whole_readings(channel, raw) for channel in self._page_channels}
-        totals = {
-            c: sum([gain for gain, _ in some.values()]) - c.prior for c, some in readings.items()
-        }
-        channel = max(totals, key=totals.__getitem__)
-        found, suspects = readings[channel], set(self._suspects)
-        if totals[channel] < weights().whole_page or not found:
+        totals = {c: sum([g for g, _ in some.values()]) for c, some in readings.items() if some}
+        if not totals:
             return layer
+        channel = max(totals, key=lambda channel: totals[channel] - channel.prior)
+        found, suspects = readings[channel], set(self._suspects)
         # A garbled page has odd fields of its own. Only good text speaks firmly against it.
+        total = sum([max(gain, -ODD_FIELD) for gain, _ in found.values()]) - channel.prior
+        if total < weights().whole_page:
+            return layer
         against = [i for i, (gain, _) in found.items() if gain < -GOOD_TEXT and i not in suspects]
         if sum([bool(_letters(self._fields[i].text)) for i in against]) > len(found) // FEW_FIELDS:
             return layer
@@ -231,7 +230,6 @@ class _Page:
                 return {}
             else:
                 missing.append(index)
-        missing = [index for index in missing if index not in self._tried[channel]]
         others = candidates_of([self._fields[index] for index in missing], channel)
         best = (_best_whole(some, channel) for some in others)
         return found | {index: own for index, own in zip(missing, best, strict=True) if own}
