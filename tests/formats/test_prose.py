@@ -160,3 +160,17 @@ def test_a_backslash_that_a_two_byte_character_swallowed_is_not_let_loose():
     )
     text, _ = read(json.dumps([swallowed], ensure_ascii=False), "application/json")
     assert json.loads(text) == [swallowed]
+
+
+@pytest.mark.parametrize("start", ["[", "[1, ", ")]}',\n[", "for(;;);[", "show(["])
+def test_json_is_known_by_its_start_under_any_type(start):
+    text = '{{"cafÃ©": "{}"}}]'
+    assert read(start + text.format(GARBLED), "text/plain")[0] == start + text.format(RESTORED)
+
+
+def test_a_table_is_known_by_its_url():
+    text = "a,b\n/cafÃ©,{}\n"
+    assert read(text.format(GARBLED), "text/plain", "https://a.example/a.csv?v=1") == (
+        text.format(RESTORED),
+        "repaired",
+    )

@@ -9,7 +9,12 @@ from scrapy_charset.formats.fields import Field, in_value
 # A line that opens an object ends a string, so that one cut line does not upset the others.
 _CONTENT = r'(?:[^"\\\n]++|\\.|\n(?!\{))*+'
 _STRING = re.compile(rf'"(?:({_CONTENT})"\s*+:\s*+(?:\[\s*+)?(?:"({_CONTENT})"?)?|({_CONTENT})"?)')
-_START = re.compile(r"""\s*(?:[\w$.]{1,80}\()?(?:\{\s*"|\[\s*["{\[])""")
+# It may stand in a callback, or behind a guard such as `for(;;);`.
+_START = re.compile(
+    r"""\s*(?:[\w$.]{1,80}\(|\)\]\}',?|(?:for|while) ?\((?:;;|1)\);)?\s*
+        (?: \{\s*" | \[\s*(?:["{\[] | (?:-?[\d.]+|null|true|false)\s*,\s*["{\[\d]) )""",
+    re.VERBOSE,
+)
 
 
 def starts_as_json(text: str) -> bool:

@@ -34,11 +34,17 @@ def format_of(text: str, media_type: str, url: str | None = None) -> Format:
         return Format.JSON
     if "html" in media_type:
         return Format.HTML
-    return Format.XML if "xml" in media_type else Format.TEXT
+    if "xml" in media_type:
+        return Format.XML
+    return Format.CSV if _path_of(url).endswith((".csv", ".tsv")) else Format.TEXT
 
 
 def is_robots_txt(url: str | None) -> bool:
-    return url is not None and url.partition("?")[0].endswith("/robots.txt")
+    return _path_of(url).endswith("/robots.txt")
+
+
+def _path_of(url: str | None) -> str:
+    return (url or "").partition("?")[0]
 
 
 def prose_of(text: str, form: Format) -> Iterator[Field]:

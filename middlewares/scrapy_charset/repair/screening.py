@@ -5,7 +5,9 @@ second step searches without the rest of the page.
 """
 
 import re
+import string
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +18,7 @@ from scrapy_charset.document import BLOCK, Document, around_marks, between_chara
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.model.pair_model import code_units
-from scrapy_charset.model.text_model import costs_of
+from scrapy_charset.model.text_model import costs_of, languages_for
 from scrapy_charset.repair import destroyed, scan
 from scrapy_charset.repair.candidates import Prose, candidates_of
 from scrapy_charset.repair.channels import misread_losses
@@ -35,6 +37,7 @@ OVERLAP = 1024
 SMALL_BODY = 8192
 
 _COMMONEST = re.compile("[Â-ÅÎ-Ñâ][\xa0-\xbf\u0152-\u02dc\u2013-\u2122]")
+_AROUND_WORDS = string.punctuation + string.whitespace
 _EDGE = re.compile(b'[<>"\n]')
 _REFERENCES = re.compile(
     rb"&(?!nbsp;|[lg]t;|quot;|[lr]aquo;)(?:amp;)*+"
@@ -89,15 +92,11 @@ def signs_of_damage(document: Document, encoding: str) -> bool | set[Place]:
 
 def shows_damage(places: set[Place]) -> bool:
     marked = [text for _, text in places if destroyed.may_be_destroyed(text)]
-    if marked and max(destroyed.gains_of(marked)) > -SLACK / 2:
+    if marked and max(destroyed.gains_of(marked)) > 0:
         return True
     # Most places are dismissed because their word is good text.
     odd = [place for place in places if not place.pair.isascii() and not place.text.isascii()]
-    words = list(map(_word_of, odd))
-    excess = [
-        cost - usual_cost(word)
-        for word, cost in zip(words, costs_of(words, strict=[True] * len(words)), strict=True)
-    ]
+    excess = _excess_costs(list(map(_word_of, odd)))
     worst = sorted(zip(excess, odd, strict=True), reverse=True)[:MOST_SEARCHED]
     found = candidates_of([Prose(place.text) for bits, place in worst if bits > -SLACK / 4])
     return any(gain > reading.channel.prior - SLACK for some in found for gain, reading in some)
@@ -174,11 +173,20 @@ def _around(body: bytes, place: int, encoding: str) -> str:
     return escapes.read(decode(before + after, encoding).strip(LOST), Syntax.TEXT)
 
 
+def _excess_costs(words: list[str]) -> list[float]:
+    """What each word costs in its best language, beyond what good text does."""
+    tries = [languages_for(word) for word in words]
+    jobs = [(word, n, True) for word, some in zip(words, tries, strict=True) for n in some]
+    costs = iter(costs_of(*zip(*jobs, strict=True)) if jobs else ())
+    best = [min(islice(costs, len(some))) for some in tries]
+    return [cost - usual_cost(word) for word, cost in zip(words, best, strict=True)]
+
+
 def _word_of(place: Place) -> str:
     pair, text = place
     start = max(0, text.find(pair.strip('<>" \n')))
     before = text[max(0, start - WORD) : start].rpartition(" ")[2]
-    return (before + text[start : start + WORD].partition(" ")[0]).strip()
+    return (before + text[start : start + WORD].partition(" ")[0]).strip(_AROUND_WORDS)
 
 
 def _text(units: NDArray[np.uint16]) -> str:
