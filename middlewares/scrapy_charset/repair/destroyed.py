@@ -88,7 +88,15 @@ def _word_gains(words: list[str]) -> dict[str, float]:
     """Marks are filled in one at a time, each with the letter that fits best."""
     gains = dict.fromkeys(words, weights().destroyed_letter)
     filled = {word: word for word in words[:MOST_FILLED]}
-    costs = dict(zip(filled, costs_of(list(filled), strict=[True] * len(filled)), strict=True))
+    # A sound question mark may only lack the space after it.
+    spellings = [*filled, *(word.replace("?", "? ") for word in filled)]
+    found = costs_of(spellings, strict=[True] * len(spellings))
+    costs = {
+        word: min(as_it_is, with_spaces + weights().switch * word.count("?") ** 2)
+        if "?" in word and word[0] != "?"
+        else as_it_is
+        for word, as_it_is, with_spaces in zip(filled, found, found[len(filled) :], strict=False)
+    }
     for _ in range(MOST_MARKS):
         tries = {word: _with_stand_ins(text) for word, text in filled.items()}
         scored = iter(costs_of([text for some in tries.values() for text in some]))

@@ -108,7 +108,11 @@ def usual_cost(words: str) -> float:
 
 def _is_exact(reading: Reading) -> bool:
     is_whole_utf8 = _is_common(reading) and not reading.switches and _has_structure(reading)
-    return is_whole_utf8 or reading.channel.is_certain
+    return is_whole_utf8 or (reading.channel.is_certain and not _adds_letter(reading))
+
+
+def _adds_letter(reading: Reading) -> bool:
+    return any(seen != meant and any(map(str.isalpha, meant)) for seen, meant in reading.parts)
 
 
 def _is_common(reading: Reading) -> bool:
