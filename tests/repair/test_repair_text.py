@@ -30,6 +30,8 @@ from tests.formats.documents import garbled, prose
         ("AmÈlie", "Amélie", 0),
         ("Kütüphane açýldý", "Kütüphane açıldı", 0),
         ("Песня: Ñåâåðíûé âåòåð", "Песня: Северный ветер", 0),
+        ("It\x92s fine", "It’s fine", 0),
+        ("Le c\x9cur, 5 \x80", "Le cœur, 5 €", 0),
         ("We waited\x85 and then", "We waited… and then", 0),
         ("trip \ud83d\ude00", "trip 😀", 0),
         ("trip í\xa0½í¸€", "trip 😀", 0),

@@ -36,7 +36,9 @@ LOOK_ALIKE = re.compile(
     r"(?!(?!(?<=’)s\b)[^\W\d])"
 )
 _MARK_WITHOUT_LETTER = re.compile(r"[\u0300-\u036f](?<![^\W\d].)(?<![\u0300-\u036f].)")
-_IDEOGRAPH = re.compile("[\u2e80-\uffff]")
+_IDEOGRAPH = re.compile("[\u2e80-\uff60]")
+# The control codes that are quotes, dashes and dots in windows-1252 are at home anywhere.
+_DOUBTFUL_CONTROL = re.compile("[\x80-\x83\x86-\x90\x98-\x9f]")
 
 
 class Candidate(NamedTuple):
@@ -159,6 +161,8 @@ class _CloseLook:
         self._seen = costs.ask(text, list({*languages_for(text), *languages}), has_marks)
         # No language has the habit of "Ã©", unless in a word of capitals.
         is_habit = not (has_marks or (_is_common(reading) and _NO_HABIT.search(text)))
+        if channel.is_certain:
+            is_habit = _DOUBTFUL_CONTROL.search(text) is not None
         plain, self._habit_bits = without_habits(text) if is_habit else (text, 0.0)
         self._plain = costs.ask(plain, _ANY, has_marks)
         # Exact UTF-8 may be in an unknown language too, and so may the sound words beside it.
