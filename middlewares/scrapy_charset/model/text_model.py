@@ -166,7 +166,10 @@ def _costs(texts: Sequence[str], languages: Sequence[int], strict: Sequence[bool
     known[written[1:]] += model.script_costs[scripts[:-1], scripts[1:]]
 
     tuned = weights()
-    unknown[1:][codes[1:] == codes[:-1]] = tuned.repeated_character * STEPS_PER_BIT
+    steps = codes[1:] - codes[:-1]
+    is_foreseen = steps == 0
+    is_foreseen[1:] |= (steps[1:] == 1) & (steps[:-1] == 1)  # a table of characters counts upwards
+    unknown[1:][is_foreseen] = tuned.repeated_character * STEPS_PER_BIT
     words = (codes[:-1] <= 32).nonzero()[0] + 1
     as_unknown = np.add.reduceat(unknown, words) + tuned.unknown_word * STEPS_PER_BIT
     firsts = words.searchsorted(starts[:-1])

@@ -179,8 +179,11 @@ def _lattices(text: str, characters: set[str], rows: _Rows) -> list[Channel]:
     # A letter in the other case disproves a change of case, if the text spells UTF-8 as it is.
     as_it_is = sum(map(len, patterns_of(found[0]).exact.findall(text))) if found else 0
     has_own_case = as_it_is >= SPELLED_SHARE * beyond_ascii
+    is_only_cut = has_own_case and 0 < beyond_ascii - as_it_is < 3 and not text[-1].isascii()
     for number, channel in enumerate(rows.utf8[1:], 1):
-        is_disproved = has_own_case and channel.case and getattr(text, channel.case)() != text
+        is_disproved = channel.case and (
+            is_only_cut or (has_own_case and getattr(text, channel.case)() != text)
+        )
         if with_tails >> number & 1 and not is_disproved:
             covered = sum(map(len, patterns_of(channel).exact.findall(text)))
             if covered and (covered >= SPELLED_SHARE * beyond_ascii or channel.case):

@@ -1,7 +1,7 @@
 """Repair the prose of a document or a string, and say what state it is in."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from scrapy_charset.decoding import LOST
@@ -14,6 +14,7 @@ from scrapy_charset.repair.layers import Span, undo_layers
 from scrapy_charset.repair_log import RepairLog
 
 FIRST_POSITIONS = 10
+MOST_PASSES = 4
 # Fields are searched together up to this size, which bounds the memory for a large document.
 CHARACTERS_AT_ONCE = 200_000
 
@@ -45,9 +46,22 @@ def repair_text(text: str, language: str | None = None) -> RepairedText:
         raise TypeError(f"text must be str, not {type(text).__name__}; resolve() takes bytes")
     if language is not None and not isinstance(language, str):
         raise TypeError(f"language must be a tag such as 'pt-BR', not {type(language).__name__}")
-    if not scan.may_be_damaged(text):
-        return RepairedText(text)
-    return repair_prose(text, Format.TEXT, language)
+    result = RepairedText(text)
+    # A repair can move the edges of fields, so the result is looked at as a second call would.
+    for _ in range(MOST_PASSES):
+        if not scan.may_be_damaged(result.text):
+            break
+        again = repair_prose(result.text, Format.TEXT, language)
+        if result.repairs and not again.repairs:
+            break
+        result = replace(
+            again,
+            repairs=result.repairs + again.repairs,
+            inferred_characters=result.inferred_characters + again.inferred_characters,
+        )
+        if not again.repairs:
+            break
+    return result
 
 
 def repair_prose(
