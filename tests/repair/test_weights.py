@@ -22,7 +22,7 @@ CASES = {
     "usual_ideograph": (NEVER, "ﾁｬｰｯｽo┐", None, None, "clean"),
     "symbols_only": (0, "Ê Ë Ì Í Î Ï", None, None, "clean"),
     "misread_utf8": (0, "Â", None, None, "clean"),
-    "misread_legacy": (0, "ÓÔÕ", None, None, "clean"),
+    "misread_legacy": (0, "¸¸¸¸·´¯`", None, None, "clean"),
     "misread_latin": (0, "Mondovì", None, None, "clean"),
     "destroyed": (0, "???", None, None, "clean"),
     "destroyed_letter": (0, "????? ?????", None, None, "lost"),

@@ -56,6 +56,10 @@ class Span:
         )
         self.steps += (Undone(reading.channel, before.text, self.prose.text, reading.inferred),)
 
+    @property
+    def is_back(self) -> bool:
+        return any(step.before == self.prose.text for step in self.steps[:-1])
+
     def give_up(self) -> None:
         """Half a repair would destroy what someone else could still reverse."""
         self.is_unreadable, self.steps = True, ()
@@ -65,6 +69,7 @@ class Span:
 def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], language: str | None) -> None:
     """`verbatim` spans are changed only if the whole page was misread."""
     unreadable: set[int] = set()
+    circling: set[int] = set()
     changed = set(range(len(spans)))
     for _ in range(MOST_LAYERS):
         fields = [span.prose for span in spans]
@@ -82,14 +87,16 @@ def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], language: str |
             _undo_verbatim(verbatim, whole_page)
         for index, reading in readings.items():
             spans[index].undo(reading)
-        if not readings:
+        # A field that comes back to an earlier text has two kinds of damage, and no reading fits.
+        circling |= {index for index in readings if spans[index].is_back}
+        if not changed - circling:
             break
     # A loss is no sign that what is left is garbled.
     remains = [span.prose.text.replace(LOST, "") if span.is_partly_undone else "" for span in spans]
     peaks = scan.peaks_of(remains)
     unreadable.update(index for index, peak in peaks.items() if peak >= scan.REMAINS_EVIDENCE)
     for index, span in enumerate(spans):
-        if index in unreadable or controls.DAMAGE.search(span.prose.text):
+        if index in unreadable or index in circling or controls.DAMAGE.search(span.prose.text):
             span.give_up()
         elif losses := controls.reading_of_losses(span.prose.text):
             span.undo(losses)
