@@ -103,6 +103,14 @@ def test_legacy_text_that_lost_a_byte_is_not_clean():
     assert (result.text, result.status) == (NOTICES["zh"].sentences[0][:-1] + "\ufffd ok", "lost")
 
 
+@pytest.mark.parametrize("language", ["de", "pl", "fr", "ru", "ja"])
+def test_two_kinds_of_damage_in_one_field_are_undone_or_called_lost(language):
+    first, second = NOTICES[language].sentences[0], NOTICES["ru"].sentences[0]
+    seen = f"{garbled(first)} {garbled(second, 'windows-1251')}"
+    result = repair_text(seen)
+    assert (result.text, result.status) in ((f"{first} {second}", "repaired"), (seen, "lost"))
+
+
 def test_the_language_protects_its_own_letters():
     assert repair_text("AMANHÃ–HOJE", "pt-BR").status == "clean"
     assert repair_text("Â\xa0phwy", "cy").status == "clean"

@@ -121,6 +121,14 @@ def _is_everyday(text: str) -> bool:
     return max(map(rarity_of, set(text[:SAMPLE]))) < EVERYDAY
 
 
+def spells_utf8(text: str, table: str) -> bool:
+    """Whether enough of the text is misread UTF-8 to prove it, whatever the rest may be."""
+    channel = next((row for row in _grouped(None).utf8 if row.read == table), None)
+    arcs = set(patterns_of(channel).exact.findall(LOOK_ALIKE.sub("", text))) if channel else ()
+    meant = [undone_exactly(arc, table) for arc in arcs] if len(arcs) >= PROOF else []
+    return sum([bool(character and _is_everyday(character)) for character in meant]) >= PROOF
+
+
 def could_give(channel: Channel, field: Prose) -> bool:
     """Whether the channel turns some text into this one, escapes aside."""
     text = field.text

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from scrapy_charset.decoding import LOST
+from scrapy_charset.decoding import LOST, UTF8, WESTERN
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.repair import controls, destroyed, scan
-from scrapy_charset.repair.candidates import Prose, candidates_of, could_give
+from scrapy_charset.repair.candidates import Prose, candidates_of, could_give, spells_utf8
 from scrapy_charset.repair.channels import Channel, Reading
 from scrapy_charset.repair.search import BATCH, search
 
@@ -60,6 +60,14 @@ class Span:
     def is_back(self) -> bool:
         return any(step.before == self.prose.text for step in self.steps[:-1])
 
+    def is_still_garbled(self) -> bool:
+        """As a field with two kinds of damage is, of which no single reading undoes both."""
+        text = self.prose.text
+        if text.isascii():
+            return False
+        tables = {WESTERN, *(step.channel.written for step in self.steps)} - {UTF8}
+        return bool(controls.DAMAGE.search(text)) or any(spells_utf8(text, t) for t in tables)
+
     def give_up(self) -> None:
         """Half a repair would destroy what someone else could still reverse."""
         self.is_unreadable, self.steps = True, ()
@@ -96,7 +104,7 @@ def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], language: str |
     peaks = scan.peaks_of(remains)
     unreadable.update(index for index, peak in peaks.items() if peak >= scan.REMAINS_EVIDENCE)
     for index, span in enumerate(spans):
-        if index in unreadable or index in circling or controls.DAMAGE.search(span.prose.text):
+        if index in unreadable or index in circling or span.is_still_garbled():
             span.give_up()
         elif losses := controls.reading_of_losses(span.prose.text):
             span.undo(losses)
