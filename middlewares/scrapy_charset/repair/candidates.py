@@ -28,6 +28,7 @@ MOST_LATTICES, SPELLED_SHARE = 2, 0.4
 PROOF, BITS_PER_TAIL = 3, 15.0
 # A longer field has no place to be cut at. Its start chooses the one channel that it goes through.
 LONGEST_SEARCHED = 1500
+COMMON_TABLES = 6
 SAMPLE = 2000
 TWO_BYTE_SCRIPTS = "\u3000"
 
@@ -123,7 +124,8 @@ def _is_everyday(text: str) -> bool:
 
 def spells_utf8(text: str, table: str) -> bool:
     """Whether enough of the text is misread UTF-8 to prove it, whatever the rest may be."""
-    channel = next((row for row in _grouped(None).utf8 if row.read == table), None)
+    # Thai and some other scripts spell UTF-8 by chance, so only the commonest tables count.
+    channel = next((row for row in _grouped(None).utf8[:COMMON_TABLES] if row.read == table), None)
     arcs = set(patterns_of(channel).exact.findall(LOOK_ALIKE.sub("", text))) if channel else ()
     meant = [undone_exactly(arc, table) for arc in arcs] if len(arcs) >= PROOF else []
     return sum([bool(character and _is_everyday(character)) for character in meant]) >= PROOF
