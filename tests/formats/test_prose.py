@@ -146,3 +146,31 @@ def test_a_construct_that_never_closes_is_read_to_its_end(unit, media_type):
     """Time that grew with the square of this length would be hours."""
     rest = unit * 100_000
     assert read(f'"{GARBLED}",\n{rest}', media_type)[0] == f'"{RESTORED}",\n{rest}'
+
+
+@pytest.mark.parametrize("worn", ["Ð´Ð»Ñ&quot; Ð½Ð°Ñ", "Ð¿Ð¾Ñ&quot;Ð´Ð°"])
+def test_an_escaped_quote_inside_a_worn_word_stays_escaped(worn):
+    text, _ = read(f'<img alt="{GARBLED} {worn}">')
+    assert (RESTORED in text, text.count('"'), text.count("&quot;")) == (True, 2, 1)
+
+
+def test_a_backslash_that_a_two_byte_character_swallowed_is_not_let_loose():
+    swallowed = "Le caf\xe9\\ de la gare \xe9tait pr\xe8s du mus\xe9e".encode("latin-1").decode(
+        "gbk"
+    )
+    text, _ = read(json.dumps([swallowed], ensure_ascii=False), "application/json")
+    assert json.loads(text) == [swallowed]
+
+
+@pytest.mark.parametrize("start", ["[", "[1, ", ")]}',\n[", "for(;;);[", "show(["])
+def test_json_is_known_by_its_start_under_any_type(start):
+    text = '{{"cafÃ©": "{}"}}]'
+    assert read(start + text.format(GARBLED), "text/plain")[0] == start + text.format(RESTORED)
+
+
+def test_a_table_is_known_by_its_url():
+    text = "a,b\n/cafÃ©,{}\n"
+    assert read(text.format(GARBLED), "text/plain", "https://a.example/a.csv?v=1") == (
+        text.format(RESTORED),
+        "repaired",
+    )

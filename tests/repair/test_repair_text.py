@@ -30,6 +30,8 @@ from tests.formats.documents import garbled, prose
         ("AmÈlie", "Amélie", 0),
         ("Kütüphane açýldý", "Kütüphane açıldı", 0),
         ("Песня: Ñåâåðíûé âåòåð", "Песня: Северный ветер", 0),
+        ("It\x92s fine", "It’s fine", 0),
+        ("Le c\x9cur, 5 \x80", "Le cœur, 5 €", 0),
         ("We waited\x85 and then", "We waited… and then", 0),
         ("trip \ud83d\ude00", "trip 😀", 0),
         ("trip í\xa0½í¸€", "trip 😀", 0),
@@ -93,6 +95,20 @@ def test_a_title_that_was_cut_short_loses_its_last_character_and_gains_none(lang
 def test_a_character_that_could_be_several_is_not_guessed():
     result = repair_text("he didnâ??t")
     assert (result.text, result.status, result.lost_characters) == ("he didn\ufffdt", "lost", 1)
+
+
+def test_legacy_text_that_lost_a_byte_is_not_clean():
+    seen = garbled(NOTICES["zh"].sentences[0] + " ok", "GBK").replace("¡£ ", "¡ ")
+    result = repair_text(seen)
+    assert (result.text, result.status) == (NOTICES["zh"].sentences[0][:-1] + "\ufffd ok", "lost")
+
+
+@pytest.mark.parametrize("language", ["de", "pl", "fr", "ru", "ja"])
+def test_two_kinds_of_damage_in_one_field_are_undone_or_called_lost(language):
+    first, second = NOTICES[language].sentences[0], NOTICES["ru"].sentences[0]
+    seen = f"{garbled(first)} {garbled(second, 'windows-1251')}"
+    result = repair_text(seen)
+    assert (result.text, result.status) in ((f"{first} {second}", "repaired"), (seen, "lost"))
 
 
 def test_the_language_protects_its_own_letters():

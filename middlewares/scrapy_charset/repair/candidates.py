@@ -28,6 +28,7 @@ MOST_LATTICES, SPELLED_SHARE = 2, 0.4
 PROOF, BITS_PER_TAIL = 3, 15.0
 # A longer field has no place to be cut at. Its start chooses the one channel that it goes through.
 LONGEST_SEARCHED = 1500
+COMMON_TABLES = 6
 SAMPLE = 2000
 TWO_BYTE_SCRIPTS = "\u3000"
 
@@ -121,6 +122,15 @@ def _is_everyday(text: str) -> bool:
     return max(map(rarity_of, set(text[:SAMPLE]))) < EVERYDAY
 
 
+def spells_utf8(text: str, table: str) -> bool:
+    """Whether enough of the text is misread UTF-8 to prove it, whatever the rest may be."""
+    # Thai and some other scripts spell UTF-8 by chance, so only the commonest tables count.
+    channel = next((row for row in _grouped(None).utf8[:COMMON_TABLES] if row.read == table), None)
+    arcs = set(patterns_of(channel).exact.findall(LOOK_ALIKE.sub("", text))) if channel else ()
+    meant = [undone_exactly(arc, table) for arc in arcs] if len(arcs) >= PROOF else []
+    return sum([bool(character and _is_everyday(character)) for character in meant]) >= PROOF
+
+
 def could_give(channel: Channel, field: Prose) -> bool:
     """Whether the channel turns some text into this one, escapes aside."""
     text = field.text
@@ -179,8 +189,11 @@ def _lattices(text: str, characters: set[str], rows: _Rows) -> list[Channel]:
     # A letter in the other case disproves a change of case, if the text spells UTF-8 as it is.
     as_it_is = sum(map(len, patterns_of(found[0]).exact.findall(text))) if found else 0
     has_own_case = as_it_is >= SPELLED_SHARE * beyond_ascii
+    is_only_cut = has_own_case and 0 < beyond_ascii - as_it_is < 3 and not text[-1].isascii()
     for number, channel in enumerate(rows.utf8[1:], 1):
-        is_disproved = has_own_case and channel.case and getattr(text, channel.case)() != text
+        is_disproved = channel.case and (
+            is_only_cut or (has_own_case and getattr(text, channel.case)() != text)
+        )
         if with_tails >> number & 1 and not is_disproved:
             covered = sum(map(len, patterns_of(channel).exact.findall(text)))
             if covered and (covered >= SPELLED_SHARE * beyond_ascii or channel.case):
