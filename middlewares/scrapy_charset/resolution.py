@@ -117,7 +117,9 @@ def start_resolving(
             return sound
         decoded = outcome.text.lstrip(BOM) if outcome.text else sound.text
         form = format_of(decoded, header.media_type, url)
-        repaired = repair_prose(decoded, form, language_of(decoded), may_change=not skipped)
+        repaired = repair_prose(
+            decoded, form, language_of(decoded), options, may_change=not skipped
+        )
         steps = outcome.log.repairs if outcome.log else ()
         return Resolution(repaired.text, with_damage(provenance, body, decoded, steps, repaired))
 

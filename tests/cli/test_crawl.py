@@ -86,7 +86,9 @@ def test_the_demo_shows_both_readings_the_table_and_the_report(tmp_path):
     assert (
         "stock Scrapy:   Íîâûé ðûíîê ó âîêçàëà\n  scrapy-charset: Новый рынок у вокзала" in output
     )
-    assert "Stock Scrapy garbles 7" in output
+    assert "Stock Scrapy garbles 8" in output
+    assert "/worn  (UTF-8, repaired" in output
+    assert "/destroyed  (UTF-8, lost, unreadable)" in output
     assert len(list(tmp_path.glob("*/report.html"))) == 1
 
 

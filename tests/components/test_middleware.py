@@ -158,12 +158,7 @@ def test_a_dropped_page_says_what_is_wrong_with_it():
         ({}, {"charset_skip": True}, GARBLED_TEXT, None),
         ({"CHARSET_ENABLED": False}, {}, GARBLED_TEXT, None),
         ({"CHARSET_AUDIT_ONLY": True}, {}, GARBLED_TEXT, "detector"),
-        (
-            {"CHARSET_ALLOW_ENCODINGS": ["latin1"], "CHARSET_REPAIR": False},
-            {},
-            GARBLED_TEXT,
-            "header",
-        ),
+        ({"CHARSET_ALLOW_ENCODINGS": ["latin1"]}, {}, GARBLED_TEXT, "header"),
         ({"CHARSET_DENY_ENCODINGS": "koi8-r,latin1"}, {}, RIGHT_TEXT, "detector"),
         ({"CHARSET_ALIASES": {"ISO-8859-1": "cp1251"}}, {}, RIGHT_TEXT, "header"),
     ],

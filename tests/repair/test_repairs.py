@@ -3,7 +3,7 @@ import json
 import pytest
 
 from crawler.demo_site.texts import NOTICES, encode
-from scrapy_charset import resolution, resolve
+from scrapy_charset import Options, resolution, resolve
 from scrapy_charset.decoding import decode
 from scrapy_charset.document import BLOCK
 
@@ -350,3 +350,21 @@ def test_a_short_latin_field_is_restored_when_the_page_has_its_letters():
 def test_a_garbled_address_on_a_sound_page_is_left_as_browsers_follow_it():
     page = '<p>Un marché</p><a href="/cafÃ©">{0}</a><a href="/share?title=cafÃ©">'
     assert repaired(page.format("cafÃ©")) == page.format("café")
+
+
+def test_a_repair_through_a_denied_encoding_is_not_made_and_the_page_is_lost():
+    page = f"<p>{misread(NOTICES['ru'].sentences[0], 'windows-1251')}</p>"
+    result = resolve(page.encode(), UTF8, options=Options(deny=["windows-1251"]))
+    assert (result.text, result.provenance.status) == (page, "lost")
+
+
+def test_sound_fields_stay_when_half_of_a_page_was_misread():
+    words = ["está aquí", "canción", "el sábado", "plátano", "mañana", "estación"]
+    fields = [misread(word, "windows-1252", "macintosh") for word in words[:3]] + words[3:]
+    assert repaired("<br>".join(["<p>", *fields])) == "<br>".join(["<p>", *words])
+
+
+def test_a_few_words_misread_as_the_pages_own_legacy_encoding_are_restored():
+    sentence = NOTICES["ru"].sentences[0]
+    seen = sentence.replace("рядом с", misread("рядом с", read="windows-1251"))
+    assert repaired(f"<p>{seen}</p>") == f"<p>{sentence}</p>"

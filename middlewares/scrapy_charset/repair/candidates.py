@@ -196,7 +196,8 @@ def _lattices(text: str, characters: set[str], rows: _Rows) -> list[Channel]:
         )
         if with_tails >> number & 1 and not is_disproved:
             covered = sum(map(len, patterns_of(channel).exact.findall(text)))
-            if covered and (covered >= SPELLED_SHARE * beyond_ascii or channel.case):
+            is_enough = covered >= SPELLED_SHARE * beyond_ascii or channel.case
+            if covered and (is_enough or (number < COMMON_TABLES and covered >= 2 * PROOF)):
                 spelled[channel] = channel.rarity - 4 * covered
     return found + sorted(spelled, key=spelled.__getitem__)[:MOST_LATTICES]
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from scrapy_charset.decoding import LOST, UTF8, WESTERN
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
+from scrapy_charset.options import Options
 from scrapy_charset.repair import controls, destroyed, scan
 from scrapy_charset.repair.candidates import Prose, candidates_of, could_give, spells_utf8
 from scrapy_charset.repair.channels import Channel, Reading
@@ -74,7 +75,9 @@ class Span:
         self._write(self.received)
 
 
-def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], language: str | None) -> None:
+def undo_layers(
+    spans: Sequence[Span], verbatim: Sequence[Span], language: str | None, options: Options
+) -> None:
     """`verbatim` spans are changed only if the whole page was misread."""
     unreadable: set[int] = set()
     circling: set[int] = set()
@@ -89,6 +92,10 @@ def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], language: str |
         if not suspects:
             break
         readings, undecided, whole_page = search(fields, suspects, language)
+        if whole_page and not options.permits(whole_page.written):
+            whole_page = None
+        undecided |= {i for i, r in readings.items() if not options.permits(r.channel.written)}
+        readings = {index: readings[index] for index in readings.keys() - undecided}
         changed = set(readings)
         unreadable = (unreadable.difference(suspects) | undecided) - changed
         if whole_page and verbatim:

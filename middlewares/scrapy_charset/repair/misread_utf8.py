@@ -64,8 +64,7 @@ def readings_by_word(
     `escapes` counts each text's escaped characters, which may be sound whatever the rest is.
     """
     by_table = is_single_byte(channel.read)
-    split = (patterns_of(channel).word if by_table else _WORD).findall
-    split_texts = list(map(split, texts))
+    split_texts = [_words(channel, text) for text in texts]
     keyed = [_keys(channel, *both) for both in zip(texts, split_texts, strict=True)]
     seen = list({key: None for keys in keyed for key in keys if key})
     read = _through_lattice(channel, seen) if by_table else _through_codec(channel, seen)
@@ -81,6 +80,14 @@ def readings_by_word(
         choices = (everything, gaining) if gaining != everything else (everything,)
         readings.append([_joined(channel, words, c, escaped) for c in choices if any(c)])
     return readings
+
+
+def _words(channel: Channel, text: str) -> list[str]:
+    """A space may be a worn byte inside a word. In Cyrillic, every sound word would claim one."""
+    joins = is_single_byte(channel.read) and (
+        channel.read == WESTERN or is_mostly_arcs(channel, text)
+    )
+    return (patterns_of(channel).word if joins else _WORD).findall(text)
 
 
 def _keys(channel: Channel, text: str, words: list[str]) -> list[_Key | None]:

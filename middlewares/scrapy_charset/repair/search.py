@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from scrapy_charset.decoding import LOST
 from scrapy_charset.model.alphabets import alphabet_of
 from scrapy_charset.model.weights import weights
 from scrapy_charset.repair.candidates import Prose, candidates_of, could_give
@@ -26,8 +27,9 @@ SOUND_BATCHES = 3
 CHARACTERS_PER_BATCH = 100_000
 MOST_PAGE_CHANNELS = 4
 # Against the whole page being misread: the most bits of an odd field, and those of good text.
-ODD_FIELD, GOOD_TEXT = 2.0, 30.0
+ODD_FIELD, GOOD_TEXT = 2.0, 15.0
 FEW_FIELDS = 30
+FIELDS_PER_ODD_ONE = 10
 SMALL_PAGE = 60
 MOST_TELLING_LETTERS = 2
 ALPHABET_SAMPLE = 20_000
@@ -198,13 +200,17 @@ class _Page:
         if not totals:
             return layer
         channel = max(totals, key=lambda channel: totals[channel] - channel.prior)
-        found, suspects = readings[channel], set(self._suspects)
+        found = readings[channel]
+        suspects = {index for index in self._suspects if LOST not in self._fields[index].text}
         # A garbled page has odd fields of its own. Only good text speaks firmly against it.
         total = sum([max(gain, -ODD_FIELD) for gain, _ in found.values()]) - channel.prior
         if total < weights().whole_page:
             return layer
         against = [i for i, (gain, _) in found.items() if gain < -GOOD_TEXT and i not in suspects]
-        if sum([bool(_letters(self._fields[i].text)) for i in against]) > len(found) // FEW_FIELDS:
+        if (
+            sum([bool(_letters(self._fields[i].text)) for i in against])
+            > len(found) // FIELDS_PER_ODD_ONE
+        ):
             return layer
         chosen = {index: layer.readings.get(index) for index in found}
         regret = sum(

@@ -8,6 +8,7 @@ from scrapy_charset.decoding import LOST
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.fields import Field
 from scrapy_charset.formats.prose import Format, prose_of
+from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Repair, Status, Step
 from scrapy_charset.repair import controls, scan
 from scrapy_charset.repair.layers import Span, undo_layers
@@ -18,6 +19,7 @@ MOST_PASSES = 4
 # Fields are searched together up to this size, which bounds the memory for a large document.
 CHARACTERS_AT_ONCE = 200_000
 
+_DEFAULTS = Options()
 _STEPS = {controls.C1_CONTROLS: Step.C1_CONTROLS, controls.SURROGATES: Step.SURROGATES}
 
 
@@ -51,7 +53,7 @@ def repair_text(text: str, language: str | None = None) -> RepairedText:
     for _ in range(MOST_PASSES):
         if not scan.may_be_damaged(result.text):
             break
-        again = repair_prose(result.text, Format.TEXT, language)
+        again = repair_prose(result.text, Format.TEXT, language, _DEFAULTS)
         if result.repairs and not again.repairs:
             break
         result = replace(
@@ -65,7 +67,7 @@ def repair_text(text: str, language: str | None = None) -> RepairedText:
 
 
 def repair_prose(
-    text: str, form: Format, language: str | None, may_change: bool = True
+    text: str, form: Format, language: str | None, options: Options, may_change: bool = True
 ) -> RepairedText:
     """Unless it `may_change` the text, what could be restored is reported as unreadable."""
     output = _Output(text)
@@ -75,9 +77,9 @@ def repair_prose(
         spans = {key: Span(key[0], key[1]) for key in dict.fromkeys(keys)}
         prose = [span for key, span in spans.items() if not key[2]]
         if may_change:
-            undo_layers(prose, [span for key, span in spans.items() if key[2]], language)
+            undo_layers(prose, [span for key, span in spans.items() if key[2]], language, options)
         elif not output.is_unreadable:
-            undo_layers(prose, (), language)
+            undo_layers(prose, (), language, options)
             for span in prose:
                 if span.steps:
                     span.give_up()
