@@ -95,7 +95,8 @@ def _keys(channel: Channel, text: str, words: list[str]) -> list[_Key | None]:
     if not is_single_byte(channel.read):
         return [None if word.isascii() else (word, ()) for word in words]
     patterns, possible = patterns_of(channel), wears_possible(channel, text)
-    is_worth = (patterns.arc if is_mostly_arcs(channel, text) else patterns.begun).search
+    among_sound_words = patterns.begun if channel.read == WESTERN else patterns.exact
+    is_worth = (patterns.arc if is_mostly_arcs(channel, text) else among_sound_words).search
     return [(word, possible) if is_worth(word) else None for word in words]
 
 
