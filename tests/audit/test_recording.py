@@ -197,6 +197,7 @@ def test_a_full_disk_loses_nothing_that_was_written(tmp_path, monkeypatch):
         return database
 
     monkeypatch.setattr(sqlite3, "connect", on_a_full_disk)
+    monkeypatch.setattr(recorder_module, "FLUSH_SECONDS", 600)  # a small first batch would fit
     assert record(store, [(f"http://{n}.example/", LYING) for n in range(100)]) == 100
     assert report(store)["totals"]["responses"] == 1
 
