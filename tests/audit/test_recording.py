@@ -72,8 +72,14 @@ def test_the_counts_match_a_site_with_known_lies(store):
                 {"double-encoded": 1, "mixed": 1, "invalid-bytes": 1},
                 {"clean": 1, "repaired": 2, "lost": 1},
             ),
+            "127.0.0.6": (
+                3,
+                1,
+                {"double-encoded": 1, "unreadable": 1},
+                {"clean": 1, "repaired": 1, "lost": 1},
+            ),
         }
-    assert (found["totals"]["responses"], found["totals"]["garbled"]) == (19, 7)
+    assert (found["totals"]["responses"], found["totals"]["garbled"]) == (22, 8)
 
 
 def chain_of_pages(count):

@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from scrapy_charset import versions
 from scrapy_charset.decoding import python_codec
 from scrapy_charset.document import without_ascii_stretches
+from scrapy_charset.formats.prose import Format, format_of, prose_of
 from scrapy_charset.repair_log import first_difference
 from scrapy_charset.resolution import Resolution
 
@@ -14,8 +16,6 @@ SAMPLE_LENGTH = 80
 LONGEST_URL = 300
 SEARCHED_BYTES = 256 * 1024
 
-# Text between tags, because attributes hold other pages' URLs with their query values.
-_TEXT_BEYOND_ASCII = re.compile(r">\s*+([\x00-;=?-\x7f]{0,200}+[^\x00-\x7f][^<]{0,200})")
 _SECRETS = re.compile(r"(?<=[?&;])([\w.\[\]-]+=)[^\s&\"'<>]*|(?<=//)[^\s/@]*@")
 
 
@@ -38,14 +38,20 @@ def _stock_guess(body: bytes, url: str) -> str:
 
 
 def _samples(stock: str, ours: str) -> tuple[str, str]:
-    nodes = zip(_TEXT_BEYOND_ASCII.finditer(stock), _TEXT_BEYOND_ASCII.finditer(ours), strict=False)
     is_same = stock == ours
-    for theirs, mine in nodes:
+    form = format_of(ours, "")
+    for theirs, mine in zip(_beyond_ascii(stock, form), _beyond_ascii(ours, form), strict=False):
         if is_same:
-            return mine[1].strip(), mine[1].strip()
-        if theirs[1] != mine[1]:
-            return first_difference(theirs[1], mine[1], SAMPLE_LENGTH, lead=24)
+            return mine, mine
+        if theirs != mine:
+            return first_difference(theirs, mine, SAMPLE_LENGTH, lead=24)
     return ("", "") if is_same else first_difference(stock, ours, SAMPLE_LENGTH)
+
+
+def _beyond_ascii(text: str, form: Format) -> Iterator[str]:
+    """Prose only, because the rest holds other pages' URLs with their query values."""
+    fields = (text[field.start : field.end] for field in prose_of(text, form))
+    return (field.strip() for field in fields if not field.isascii())
 
 
 def safe_url(url: str) -> str:
