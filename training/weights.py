@@ -22,6 +22,9 @@ START = {
     "destroyed_letter": 3, "switch": 6, "look_alike": 12, "familiar_letter": 4, "whole_page": 10,
     "lead_over_rival": 2, "lead_to_infer": 5,
 }  # fmt: skip
+# Held-out text seldom has a sign or a no-break space after a letter, as Welsh "â\xa0" has. It would
+# buy a cheaper switch, which harms such text on real pages.
+LOWEST = {"switch": 6}
 
 
 def loss_of(case: Case) -> int:
@@ -54,7 +57,7 @@ def fit() -> None:
         for name in START:
             for change in (step, -step):
                 moved = False
-                while (value := getattr(tuned, name) + change) > 0:
+                while (value := getattr(tuned, name) + change) >= LOWEST.get(name, 1):
                     setattr(tuned, name, value)
                     if (loss := sum(map(loss_of, cases))) > least - LEAST_SAVING:
                         setattr(tuned, name, value - change)

@@ -17,6 +17,7 @@ from tests.formats.documents import garbled, prose
     ("given", "text", "inferred"),
     [
         ("CafÃ©", "Café", 0),
+        ("Acme Â® Ltd", "Acme ® Ltd", 0),
         ("CafÃƒÆ’Ã‚Â©", "Café", 0),
         ("Este emblema Ã© azul", "Este emblema é azul", 0),
         ("Die LÃ?Â¶win von Aquitanien", "Die Löwin von Aquitanien", 1),

@@ -160,7 +160,9 @@ class _CloseLook:
         has_marks = reading.wear_bits > 0 and _MARK_IN_WORD.search(text) is not None
         self._seen = costs.ask(text, list({*languages_for(text), *languages}), has_marks)
         # No language has the habit of "Ã©", unless in a word of capitals.
-        is_habit = not (has_marks or (_is_common(reading) and _NO_HABIT.search(text)))
+        is_unheard_of = _is_common(reading) and _NO_HABIT.search(text) is not None
+        self._unheard_of_bits = weights().new_habit * is_unheard_of
+        is_habit = not (has_marks or is_unheard_of)
         if channel.is_certain:
             is_habit = _DOUBTFUL_CONTROL.search(text) is not None
         plain, self._habit_bits = without_habits(text) if is_habit else (text, 0.0)
@@ -180,7 +182,7 @@ class _CloseLook:
         as_it_is = min(least(self._seen), least(self._plain) + self._habit_bits)
         as_text = min(least(self._meant), least(self._plain_meant) + self._own_habit_bits)
         as_meant = as_text + self._damage_bits + self._oddness()
-        return Candidate(as_it_is - as_meant, self._reading)
+        return Candidate(as_it_is + self._unheard_of_bits - as_meant, self._reading)
 
     def _oddness(self) -> float:
         """Legacy bytes have no structure to confirm a guess, so what is odd in it counts twice."""
