@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from frostwork.encoding import codec_name, decode
+from parsel import Selector
 
 from benchmarks.pages import Page
 
@@ -39,6 +40,15 @@ DECLARATION = re.compile(rb"(?i)<meta\b[^<>]*charset[^<>]*>|<\?xml\b[^<>]*>")
 FOREIGN_LETTER = re.compile(r"[^\W\x00-\x7f]")
 HEAD = re.compile(rb"(?i)<head\b[^<>]*>")
 TITLE = re.compile(rb"(?i)<title[^<>]*>([^<]{4,120})</title>")
+READER_TEXT = (
+    "//text()[not(ancestor::script or ancestor::style or ancestor::textarea or ancestor::select)]"
+)
+URL = re.compile(r"https?://[^ \t\r\n]+")
+
+
+def reader_text(page: str) -> str:
+    """Found by lxml, so that the product does not judge itself."""
+    return URL.sub("", "\n".join(Selector(page, type="html").xpath(READER_TEXT).getall()))
 
 
 @dataclass(frozen=True)
@@ -47,12 +57,15 @@ class Case:
     body: bytes
     content_type: str
     expected: str
+    has_garbled_addresses: bool = False  # which must stay, so only what a reader sees counts
 
     def accepts(self, text: str | None) -> bool:
         """The whole text must match; a U+FFFD in `expected` stands for a cut character."""
         if text is None:
             return False
         text, expected = (t.replace("\ufeff", "") for t in (text, self.expected))
+        if self.has_garbled_addresses:
+            return reader_text(text) == reader_text(expected)
         before, cut, after = expected.partition("\ufffd")
         if not cut:
             return text == expected
@@ -143,7 +156,11 @@ def double_encoded(page: Page, rng: random.Random) -> Case | None:
     if page.truth in WESTERN or sum(c > "\x7f" for c in case.expected) < 20:
         return None
     misread = decode(case.body, misread_as)
-    return None if misread == case.expected else replace(case, body=misread.encode())
+    return (
+        None
+        if misread == case.expected
+        else replace(case, body=misread.encode(), has_garbled_addresses=True)
+    )
 
 
 def double_encoded_field(page: Page) -> Case | None:
