@@ -23,6 +23,7 @@ REPORTED_HOSTS = 100_000
 PROBED_FILES = 2000
 ARCHIVE_MEGABYTES = (100, 1000)
 ROUNDS = 3
+FOUND_LOST = 1  # the exit status of `probe`; real pages have some losses
 PROGRAMS = Path(sys.executable).parent
 
 
@@ -75,7 +76,15 @@ def probe_time(slices: Slices) -> None:
             "normalizer": ("normalizer", "--minimal"),
         }
         seconds = {
-            name: min(measure(PROGRAMS / program, *flags, *files).seconds for _ in range(ROUNDS))
+            name: min(
+                measure(
+                    PROGRAMS / program,
+                    *flags,
+                    *files,
+                    may_exit_with=FOUND_LOST if name == "probe" else 0,
+                ).seconds
+                for _ in range(ROUNDS)
+            )
             for name, (program, *flags) in commands.items()
         }
     rows = [
@@ -102,7 +111,14 @@ def archive_memory(slices: Slices) -> None:
                     )
                 )
             archive.flush()
-            usage = measure(PROGRAMS / "scrapy-charset", "probe", archive.name, "--format", "jsonl")
+            usage = measure(
+                PROGRAMS / "scrapy-charset",
+                "probe",
+                archive.name,
+                "--format",
+                "jsonl",
+                may_exit_with=FOUND_LOST,
+            )
             rows.append(
                 [f"{megabytes:,} MB", f"{usage.seconds:.1f}", f"{usage.peak_megabytes:.0f}"]
             )
