@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scrapy_charset.document import HighBytes
 from scrapy_charset.formats.markup import words_around
-from scrapy_charset.model.hypotheses import MODEL_FOLDER
+from scrapy_charset.model.arrays import load_arrays
 from scrapy_charset.model.pair_model import STEPS_PER_BIT
 
 # High bytes in a closer look. Repeated pairs count only once, so more would add little.
@@ -33,10 +33,10 @@ class ByteModel:
 
 @cache
 def byte_model() -> ByteModel:
-    with (MODEL_FOLDER / "byte_pairs.npz").open("rb") as file, np.load(file) as arrays:
-        classes = arrays["class_of"].astype(np.uint16)
-        rows = classes[:, None] * (classes.max() + 1) + classes
-        return ByteModel(arrays["pair_costs"], arrays["letter_costs"], rows.T.ravel())
+    arrays = load_arrays("byte_pairs.npz")
+    classes = arrays["class_of"].astype(np.uint16)
+    rows = classes[:, None] * (classes.max() + 1) + classes
+    return ByteModel(arrays["pair_costs"], arrays["letter_costs"], rows.T.ravel())
 
 
 def score_distinct(high: HighBytes) -> Bits:

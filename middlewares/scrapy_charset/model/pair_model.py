@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.model.hypotheses import MODEL_FOLDER
+from scrapy_charset.model.arrays import load_arrays
 
 STEPS_PER_BIT = 4
 RARE_HAN = "rare han"
@@ -26,14 +26,14 @@ class PairModel:
 
 @cache
 def pair_model() -> PairModel:
-    with (MODEL_FOLDER / "text_pairs.npz").open("rb") as file, np.load(file) as arrays:
-        return PairModel(
-            arrays["symbol_of"].astype(np.intp),
-            arrays["pair_costs"],
-            arrays["symbol_costs"],
-            arrays["character_costs"],
-            arrays["kinds"],
-        )
+    arrays = load_arrays("text_pairs.npz")
+    return PairModel(
+        arrays["symbol_of"].astype(np.intp),
+        arrays["pair_costs"],
+        arrays["symbol_costs"],
+        arrays["character_costs"],
+        arrays["kinds"],
+    )
 
 
 def code_units(text: str) -> NDArray[np.uint16]:

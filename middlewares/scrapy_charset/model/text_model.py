@@ -14,7 +14,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.model.hypotheses import MODEL_FOLDER
+from scrapy_charset.model.arrays import load_arrays
 from scrapy_charset.model.pair_model import STEPS_PER_BIT
 from scrapy_charset.model.weights import weights
 
@@ -66,8 +66,7 @@ class TextModel:
 
 @cache
 def text_model() -> TextModel:
-    with (MODEL_FOLDER / "text.npz").open("rb") as file, np.load(file) as arrays:
-        return TextModel(**arrays)
+    return TextModel(**load_arrays("text.npz"))
 
 
 def languages_for(text: str) -> tuple[Languages, ...]:

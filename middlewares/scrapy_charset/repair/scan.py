@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_charset.decoding import HIGH_BYTES, SURROGATE, WESTERN, decode
-from scrapy_charset.model.hypotheses import MODEL_FOLDER
+from scrapy_charset.model.arrays import load_arrays
 from scrapy_charset.model.pair_model import code_units
 from scrapy_charset.repair.channels import channels, misread_losses
 
@@ -36,9 +36,9 @@ _BREAK = -1000
 
 @cache
 def _table() -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.int8]]:
-    with (MODEL_FOLDER / "scan.npz").open("rb") as file, np.load(file) as arrays:
-        symbols, evidence = arrays["symbol_of"].astype(np.intp), arrays["evidence"]
-        return symbols, np.array(len(evidence)), evidence.ravel()
+    arrays = load_arrays("scan.npz")
+    symbols, evidence = arrays["symbol_of"].astype(np.intp), arrays["evidence"]
+    return symbols, np.array(len(evidence)), evidence.ravel()
 
 
 def evidence_of(units: NDArray[np.uint16]) -> NDArray[np.int8]:
