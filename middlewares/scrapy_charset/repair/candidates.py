@@ -19,7 +19,12 @@ from scrapy_charset.model.text_model import rarity_of
 from scrapy_charset.repair import controls, misread_legacy
 from scrapy_charset.repair.arcs import patterns_of
 from scrapy_charset.repair.channels import Channel, Reading, bytes_of, channels, misread_bytes
-from scrapy_charset.repair.misread_utf8 import innermost, readings_by_word, undone_exactly
+from scrapy_charset.repair.misread_utf8 import (
+    count_beyond_ascii,
+    innermost,
+    readings_by_word,
+    undone_exactly,
+)
 from scrapy_charset.repair.scoring import EVERYDAY, LOOK_ALIKE, Candidate, scored
 
 # Of the tables that spell some UTF-8 in a field, those that spell the most get a lattice.
@@ -182,7 +187,7 @@ def _readings(field: Prose, rows: _Rows) -> tuple[list[Reading], list[Channel]]:
 
 def _lattices(text: str, characters: set[str], rows: _Rows) -> list[Channel]:
     """The commonest table, and those under which much of the text spells UTF-8."""
-    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    beyond_ascii = count_beyond_ascii(text)
     found = [channel for channel in rows.utf8[:1] if patterns_of(channel).begun.search(text)]
     spelled = {}
     with_tails = reduce(or_, map(rows.tail_in.get, characters, repeat(0)), 0)

@@ -115,7 +115,7 @@ def _joined(channel: Channel, words: list[str], read: list[_Word | None], escape
         else:
             parts.append((word, word))
             if not word.isascii():
-                kept += _beyond_ascii(word)
+                kept += count_beyond_ascii(word)
                 states.append(False)
         scored.append(found.scored if found else word)
     switches = min(sum(map(ne, states, states[1:])), max(0, kept - escapes))
@@ -124,7 +124,7 @@ def _joined(channel: Channel, words: list[str], read: list[_Word | None], escape
     return Reading(channel, parts, "".join(scored), switches, bits, inferred)
 
 
-def _beyond_ascii(text: str) -> int:
+def count_beyond_ascii(text: str) -> int:
     return 0 if text.isascii() else len(text) - len(text.encode("ascii", "ignore"))
 
 
@@ -165,7 +165,7 @@ def _through_lattice(channel: Channel, words: list[_Key]) -> list[_Word]:
     read = []
     for lattice in lattices:
         parts, guess, bits, inferred = lattice.best_path(costs)
-        kept = sum([_beyond_ascii(before) for before, after in parts if before == after])
+        kept = sum([count_beyond_ascii(before) for before, after in parts if before == after])
         scored = guess if parts == [(guess, guess)] else innermost(guess)
         read.append(_Word(parts, scored, kept, bits, inferred))
     return read
