@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from zipfile import BadZipFile
 
-from benchmarks import commands, crawls, scaling, scores
+from benchmarks import alarms, commands, crawls, reports, scaling, scores
 from benchmarks.pages import make_pages, read_pages
 from benchmarks.slices import build_slices
 
@@ -29,7 +29,8 @@ def main() -> None:
         "start-up": crawls.start_up,
         "scaling": scaling.scaling,
         "worst-bodies": scaling.worst_bodies,
-        "report": commands.report_time,
+        "report": reports.report_time,
+        "alarms": alarms.alarms,
         "probe": lambda: commands.probe_time(slices()),
         "archive": lambda: commands.archive_memory(slices()),
     }

@@ -1,67 +1,21 @@
-"""The report and probe commands on large inputs, start-up included."""
+"""The probe command on large inputs, start-up included."""
 
 import io
-import sqlite3
-import sys
-import time
-from contextlib import closing
-from itertools import cycle, islice
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from benchmarks.processes import measure
+from benchmarks.processes import PROGRAMS, measure
 from benchmarks.scores import Slices
 from benchmarks.tables import show
-from crawler.demo_site.hosts import HOSTS
-from scrapy_charset import resolve
-from scrapy_charset.audit.recorder import Recorder
 
-REPORTED_HOSTS = 100_000
 PROBED_FILES = 2000
 ARCHIVE_MEGABYTES = (100, 1000)
 ROUNDS = 3
 FOUND_LOST = 1  # the exit status of `probe`; real pages have some losses
-PROGRAMS = Path(sys.executable).parent
-
-
-def report_time() -> None:
-    pages = [
-        (page.body, resolve(page.body, page.content_type))
-        for host in HOSTS.values()
-        for page in host.values()
-    ]
-    with TemporaryDirectory() as folder:
-        store = Path(folder, "audit.db")
-        recorder = Recorder(str(store))
-        for number, (body, resolution) in enumerate(islice(cycle(pages), 2 * REPORTED_HOSTS)):
-            host = f"www.site{number // 2}.com"
-            recorder.record(host, f"https://{host}/{number}", body, resolution)
-        recorder.close()
-        reading = min(_reading_seconds(store) for _ in range(ROUNDS))
-        rows = [["read its rows", f"{reading:.2f}", "1.0", ""]]
-        for kind in ("table", "json", "csv", "html"):
-            output = Path(folder, f"report.{kind}")
-            command = (PROGRAMS / "scrapy-charset", "report", store, "-o", output, "--force")
-            seconds = min(measure(*command).seconds for _ in range(ROUNDS))
-            rows.append(
-                [
-                    kind,
-                    f"{seconds:.2f}",
-                    f"{seconds / reading:.1f}",
-                    f"{output.stat().st_size / 1e6:.1f}",
-                ]
-            )
-    show([f"{REPORTED_HOSTS:,} hosts", "seconds", "ratio", "MB written"], rows)
-
-
-def _reading_seconds(store: Path) -> float:
-    start = time.perf_counter()
-    with closing(sqlite3.connect(store)) as database:
-        database.execute("SELECT * FROM patterns").fetchall()
-    return time.perf_counter() - start
 
 
 def probe_time(slices: Slices) -> None:

@@ -14,6 +14,7 @@ from benchmarks.slices import Case
 from benchmarks.tables import show
 from crawler.demo_site.server import Page, Site
 from scrapy_charset import resolve
+from scrapy_charset.audit.page_log import PageLog
 from scrapy_charset.audit.recorder import Recorder
 
 CRAWLED_PAGES = 2000
@@ -46,7 +47,7 @@ def _crawl(cases: list[Case], count: int, settings: dict[str, Any]) -> dict[str,
 
 def crawl_cost(slices: Slices) -> None:
     rows = []
-    for name in ("honest-utf8", "honest-legacy", "unlabelled"):
+    for name in ("honest-utf8", "honest-legacy", "unlabelled", "both-lie"):
         cases = slices[name]
         # Taken in turns, so that a slow minute falls on both.
         pairs = [
@@ -57,7 +58,7 @@ def crawl_cost(slices: Slices) -> None:
         rows.append(
             [name, f"{stock:.2f}", f"{ours:.2f}", f"{ours / stock:.3f}", f"{recording:.2%}"]
         )
-    show(["CPU seconds", "stock", "with the add-on", "ratio", "recording adds"], rows)
+    show(["CPU seconds", "stock", "with the add-on", "ratio", "store and log add"], rows)
 
 
 def _recording_seconds(cases: list[Case]) -> float:
@@ -66,9 +67,12 @@ def _recording_seconds(cases: list[Case]) -> float:
     Each language and encoding is a host, as on the web.
     """
     pages = [(case, resolve(case.body, case.content_type)) for case in cases]
+    for _, resolution in pages:
+        assert resolution.text  # the selector has decoded it anyway
     with TemporaryDirectory() as folder:
         start = time.process_time()
         recorder = Recorder(str(Path(folder, "audit.db")))
+        log = PageLog(Path(folder, "pages.jsonl"))
         for number in range(CRAWLED_PAGES):
             case, resolution = pages[number % len(pages)]
             recorder.record(
@@ -77,7 +81,9 @@ def _recording_seconds(cases: list[Case]) -> float:
                 case.body,
                 resolution,
             )
+            log.note(case.page.url, "kept", resolution.provenance)
         recorder.close()
+        log.close()
         return time.process_time() - start
 
 

@@ -7,6 +7,9 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+PROGRAMS = Path(sys.executable).parent
+SCRAPY_CHARSET = PROGRAMS / "scrapy-charset"
+
 _MEASURE = """
 import os, subprocess, sys
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

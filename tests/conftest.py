@@ -29,6 +29,11 @@ def chromium():
     return program("chromium", "chromium-browser")
 
 
+@pytest.fixture(scope="session")
+def firefox():
+    return program("firefox-esr", "firefox")
+
+
 @pytest.fixture
 def free_port():
     with socket.socket() as probe:

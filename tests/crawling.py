@@ -2,9 +2,13 @@
 
 import asyncio
 import json
+import os
 import re
+import resource
+import signal
 import subprocess
 import sys
+import time
 import warnings
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -124,12 +128,15 @@ def scrapy_process(*arguments, settings=None, cwd=None):
     )
 
 
-def command(*arguments, stdin=b""):
+def command(*arguments, stdin=b"", largest_file=None):
+    """Past `largest_file` bytes, a write fails as on a full disk."""
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (largest_file, largest_file))
     done = subprocess.run(
         [sys.executable, "-m", "scrapy_charset", *map(str, arguments)],
         input=stdin,
         capture_output=True,
         timeout=120,
+        preexec_fn=limit if largest_file else None,
     )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     assert "Traceback" not in done.stderr, done.stderr
@@ -140,3 +147,21 @@ def report(*arguments):
     done = command("report", *arguments, "--format", "json")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
+
+
+def interrupted(*arguments, when):
+    """Press Ctrl-C once `when()` holds. Gives the status and the standard error."""
+    process = subprocess.Popen(
+        [sys.executable, "-m", "scrapy_charset", *map(str, arguments)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        start_new_session=True,
+    )
+    while process.poll() is None and not when():
+        time.sleep(0.01)
+    os.killpg(process.pid, signal.SIGINT)
+    # Far below any wait that it could be stuck in. The benchmarks time it.
+    errors = process.communicate(timeout=10)[1]
+    assert "Traceback" not in errors, errors
+    return process.returncode, errors

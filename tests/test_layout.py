@@ -8,7 +8,8 @@ import scrapy_charset
 
 PACKAGE = Path(scrapy_charset.__file__).parent
 ROWS = [
-    "decoding document explanation keys options provenance repair_log safe_text signals versions",
+    "decoding document explanation keys masking options provenance repair_log safe_text signals "
+    "versions whole_files",
     "formats",
     "labels",
     "model",

@@ -38,6 +38,9 @@ class Finding(StrEnum):
     UNREADABLE = "unreadable"
 
 
+WRONG_LABELS = frozenset({Finding.HEADER_WRONG, Finding.META_WRONG, Finding.BOM_WRONG})
+
+
 class Step(StrEnum):
     MIXED = "mixed"
     STRAY_BYTES = "stray-bytes"
@@ -140,6 +143,19 @@ class Provenance:
             "lost_characters": self.lost_characters,
             "lost_positions": list(self.lost_positions),
             "inferred_characters": self.inferred_characters,
+        }
+
+    def to_columns(self) -> dict[str, Any]:
+        """The main keys, each with one plain value, for a row of a table."""
+        return {
+            "status": str(self.status),
+            "encoding": self.encoding,
+            "source": str(self.source),
+            "confidence": self.confidence,
+            "header": self.header and self.header.raw,
+            "meta": self.meta and self.meta.raw,
+            "findings": " ".join(self.findings),
+            "lost_characters": self.lost_characters,
         }
 
     def explain(self) -> str:

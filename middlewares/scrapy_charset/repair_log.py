@@ -36,13 +36,19 @@ def first_difference(
     before: str, after: str, length: int = EXAMPLE_LENGTH, lead: int = EXAMPLE_LEAD
 ) -> tuple[str, str]:
     """Both texts from a little before they part, without the markup around."""
-    start = 0
-    while start < len(before) and before[start : start + 512] == after[start : start + 512]:
-        start += 512
-    start += sum(takewhile(bool, map(eq, before[start : start + 512], after[start : start + 512])))
+    start = shared_length(before, after)
     shared = before[max(0, start - lead) : start].rpartition(">")[2]
 
     def example(text: str) -> str:
         return (shared + text[start : start + length].partition("<")[0]).strip(" \t\r\n")
 
     return example(before), example(after)
+
+
+def shared_length(one: str, other: str) -> int:
+    """How many characters two texts have in common at their start."""
+    start = 0
+    while start < len(one) and one[start : start + 512] == other[start : start + 512]:
+        start += 512
+    alike = map(eq, one[start : start + 512], other[start : start + 512])
+    return start + sum(takewhile(bool, alike))

@@ -1,4 +1,7 @@
+import json
 import re
+import shutil
+import signal
 import sqlite3
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -10,7 +13,7 @@ import redis
 from crawler.demo_site.hosts import demo_sites, page
 from crawler.demo_site.server import Page
 from scrapy_charset import resolve
-from scrapy_charset.audit import recorder as recorder_module
+from scrapy_charset.audit import background
 from scrapy_charset.audit.recorder import Recorder, pattern_of
 from scrapy_charset.audit.store.location import open_store
 from scrapy_charset.audit.store.records import (
@@ -146,7 +149,7 @@ def test_a_killed_crawl_keeps_all_but_its_last_seconds(serve, tmp_path):
     process = scrapy_process("runspider", WORKER, "-a", f"urls={site.url('/0')}", settings=settings)
     while len(site.requests) < 30 and process.poll() is None:
         time.sleep(0.05)
-    time.sleep(2 * recorder_module.FLUSH_SECONDS)
+    time.sleep(2 * background.FLUSH_SECONDS)
     process.kill()
     process.communicate()
     assert report(store)["totals"]["responses"] >= 29
@@ -159,7 +162,7 @@ def test_patterns_and_examples_are_capped_and_no_count_is_lost(store):
             for n in range(400)
         ]
         record(store, pages)
-    rows = list(open_store(store).rows())
+    rows = list(open_store(store).rows("run"))
     assert (len(rows), sum(row[8] for row in rows)) == (MOST_PATTERNS + 1, 800)
     assert max(len(row[2]) for row in rows) <= 80
     assert max(len(row[9].splitlines()) for row in rows) == MOST_EXAMPLES
@@ -176,6 +179,7 @@ def test_stored_urls_have_no_credentials_or_query_values(tmp_path):
         "url": "https://a.example/p?key=",
         "scrapy": "Íîâûé ðûíîê ó âîêçàëà",
         "resolved": "Новый рынок у вокзала",
+        "shortened": True,
     }
     assert b"hunter2" not in (tmp_path / "a.db").read_bytes()
 
@@ -203,13 +207,13 @@ def test_a_full_disk_loses_nothing_that_was_written(tmp_path, monkeypatch):
         return database
 
     monkeypatch.setattr(sqlite3, "connect", on_a_full_disk)
-    monkeypatch.setattr(recorder_module, "FLUSH_SECONDS", 600)  # a small first batch would fit
+    monkeypatch.setattr(background, "FLUSH_SECONDS", 600)  # a small first batch would fit
     assert record(store, [(f"http://{n}.example/", LYING) for n in range(100)]) == 100
     assert report(store)["totals"]["responses"] == 1
 
 
 def test_counts_wait_for_a_store_that_comes_back(start_redis, free_port, monkeypatch):
-    monkeypatch.setattr(recorder_module, "FLUSH_SECONDS", 0.05)
+    monkeypatch.setattr(background, "FLUSH_SECONDS", 0.05)
     recorder = Recorder(f"redis://127.0.0.1:{free_port}/0")
     recorder.record("a.example", "http://a.example/", LYING.body, resolve(LYING.body))
     time.sleep(0.2)
@@ -225,7 +229,7 @@ def test_a_batch_that_is_sent_twice_to_redis_counts_once(start_redis):
     )
     store.write(batch)
     store.write(batch)
-    assert [row[8] for row in store.rows()] == [7]
+    assert [row[8] for row in store.rows("run")] == [7]
 
 
 def spoil(path, how):
@@ -277,3 +281,91 @@ def test_a_newer_redis_store_is_left_alone(start_redis):
     assert record(url, [("http://a.example/", LYING)]) == 1
     assert "format version 99" in command("report", url).stderr
     assert client.dbsize() == 1
+
+
+def test_a_resumed_crawl_stays_one_run_and_the_next_crawl_is_another(serve, tmp_path):
+    site, store = serve(chain_of_pages(60)), tmp_path / "audit.db"
+    settings = {"CHARSET_AUDIT": store, "JOBDIR": tmp_path / "job", "CONCURRENT_REQUESTS": 1}
+
+    def start(**more):
+        urls = f"urls={site.url('/0')}"
+        return scrapy_process("runspider", WORKER, "-a", urls, settings=settings | more)
+
+    first = start(DOWNLOAD_DELAY=0.1)
+    while len(site.requests) < 5 and first.poll() is None:
+        time.sleep(0.02)
+    first.send_signal(signal.SIGINT)
+    first.communicate(timeout=60)
+    assert report(store)["totals"]["responses"] < 60
+    start().communicate(timeout=60)
+    found = report(store)
+    assert (len(found["runs"]), found["totals"]["responses"]) == (1, len(site.requests))
+    start().communicate(timeout=60)
+    assert len(report(store)["runs"]) == 2
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "ann.lee+news@example.com",
+        "ann.lee&#64;example.com",
+        "анна@почта.рф",
+        "sk_live_4eC39HqLyjWDarjtT1zdp7dc",
+        "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0In0.dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk",
+        "123e4567-e89b-12d3-a456-426614174000",
+        "session=hunter2",
+        "Bearer hunter2",
+        "+7 (495) 123-45-67",
+    ],
+)
+def test_samples_are_short_and_hold_no_secret_wherever_they_are_cut(tmp_path, secret):
+    words = "Новый рынок у вокзала открыт каждый день"
+    texts = [f"{words[:n]} {secret} {words}" for n in range(0, 40, 5)]
+    pages = [
+        (f"http://site{n}.example/", Page(f"<p>{text}</p>".encode("cp1251"), LYING.content_type))
+        for n, text in enumerate(texts)
+    ]
+    record(tmp_path / "a.db", pages)
+    examples = [json.loads(row[9]) for row in open_store(str(tmp_path / "a.db")).rows("run")]
+    private = secret.replace("session=", "").replace("Bearer ", "")
+    parts = {private[n : n + 4] for n in range(len(private) - 3)}
+    assert len(examples) == len(texts)
+    for example in examples:
+        assert 0 < len(example["resolved"]) <= 48
+        assert not [part for part in parts if part in example["resolved"] + example["scrapy"]]
+
+
+def test_a_page_that_scrapy_reads_rightly_leaves_no_sample(tmp_path):
+    record(tmp_path / "a.db", [("http://a.example/", page("de", "UTF-8", "utf-8"))])
+    [row] = open_store(str(tmp_path / "a.db")).rows("run")
+    assert json.loads(row[9]) == {"url": "http://a.example/", "scrapy": "", "resolved": ""}
+
+
+def test_stores_that_release_0_1_0_wrote_give_its_counts_and_take_new_runs(store):
+    written = Path(__file__).with_name("release_0_1_0")
+    if store.startswith("redis"):
+        client = redis.Redis.from_url(store)
+        for key, value in json.loads((written / "redis.json").read_text()).items():
+            client.hset(key, mapping=value) if isinstance(value, dict) else client.set(key, value)
+    else:
+        Path(store).parent.mkdir()
+        shutil.copy(written / "audit.db", store)
+
+    def patterns(found):
+        return [
+            (
+                domain["domain"],
+                domain["guessed"],
+                sorted(str({**p, "examples": 0}) for p in domain["patterns"]),
+            )
+            for domain in found["domains"]
+        ]
+
+    old, new = json.loads((written / "report.json").read_text()), report(store)
+    assert (new["runs"], counts(new), patterns(new)) == (old["runs"], counts(old), patterns(old))
+    assert old["totals"].items() <= new["totals"].items()
+    assert "ann@example.com" in json.dumps(old)
+    assert "ann@example.com" not in json.dumps(new)
+    record(store, [("http://127.0.0.1/", LYING)], "wednesday")
+    assert report(store, "--compare", "monday", "latest")["runs"] == ["monday", "wednesday"]
+    assert report(store)["totals"]["responses"] == old["totals"]["responses"] + 1

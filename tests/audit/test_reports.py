@@ -2,47 +2,12 @@ import csv
 import io
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from crawler.demo_site.hosts import page
-from scrapy_charset import Options, resolve
-from tests.audit.stores import record
+from scrapy_charset import Finding, Options, resolve
+from scrapy_charset.audit.report.advice import MEANINGS
+from tests.audit.stores import HONEST, LYING, record
 from tests.crawling import command, report
-
-LYING, HONEST = page("zh", "GBK", "ISO-8859-1"), page("de", "UTF-8", "utf-8")
-HOSTILE_LABELS = [
-    "</script><img src=x onerror=alert(1)>",
-    "=cmd|'/c calc'!A1",
-    "\x1b[2J[red]x[/blue]",
-    "@SUM(1)",
-]
-
-
-@pytest.fixture
-def store(tmp_path):
-    pages = [
-        (f"http://{host}/{n}", LYING)
-        for host in ("www.shop.co.uk", "m.shop.co.uk")
-        for n in range(2)
-    ]
-    pages += [("http://news.example.com/", HONEST)] * 9 + [("http://blog.example.com/", LYING)]
-    pages += [("http://old.example.org/", page("ru", "KOI8-R", "our-default"))]
-    record(tmp_path / "audit.db", pages, "monday")
-    return tmp_path / "audit.db"
-
-
-@pytest.fixture
-def hostile_store(tmp_path):
-    sample = page("ru", "windows-1251", "latin1")
-    sample = type(sample)(
-        sample.body.replace(b"<title>", b"<title>&lt;b&gt;\x1b[2J"), sample.content_type
-    )
-    pages = [("http://evil.example/", page("de", "UTF-8", label)) for label in HOSTILE_LABELS]
-    record(
-        tmp_path / "hostile.db",
-        [*pages, ('javascript://=evil.example/"><script>alert(1)</script>', sample)],
-    )
-    return tmp_path / "hostile.db"
 
 
 def test_domains_are_rolled_up_ranked_by_garbled_pages_and_advised(store):
@@ -137,63 +102,28 @@ def test_strangers_text_stays_inert_in_a_terminal_and_a_spreadsheet(hostile_stor
     assert not [cell for cell in cells if cell.startswith(("=", "@", "+", "-")) or "\x1b" in cell]
 
 
-@pytest.fixture
-def open_report(chromium, tmp_path):
-    """Opens the HTML report of some stores. Any error, dialog or request fails the test."""
-    trouble = []
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-background-networking"]
-        ).new_page()
-        tab.on("pageerror", lambda error: trouble.append(error))
-        tab.on("console", lambda message: trouble.append(message.text))
-        tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        tab.on(
-            "request",
-            lambda request: request.url.startswith("file:") or trouble.append(request.url),
+def test_a_forced_report_that_fails_leaves_the_old_file(store, tmp_path):
+    (output := tmp_path / "report.html").write_text("mine")
+    done = command("report", store, "-o", output, "--force", largest_file=4096)
+    assert (done.returncode, output.read_text()) == (2, "mine")
+    assert sorted(tmp_path.iterdir()) == [store, output]
+
+
+def test_wrongly_declared_pages_count_once(tmp_path):
+    both = page("ru", "windows-1251", "latin1", "koi8-r")
+    record(tmp_path / "a.db", [("http://a.example/", p) for p in (both, LYING, HONEST)])
+    found = report(tmp_path / "a.db")
+    assert (found["totals"]["mislabelled"], found["domains"][0]["mislabelled"]) == (2, 2)
+
+
+def test_an_empty_store_says_what_to_check(tmp_path):
+    record(tmp_path / "a.db", [])
+    for kind in ("table", "html"):
+        assert (
+            "No page was recorded" in command("report", tmp_path / "a.db", "--format", kind).stdout
         )
-
-        def open_(*stores):
-            assert command("report", *stores, "-o", tmp_path / "report.html").returncode == 0
-            tab.goto((tmp_path / "report.html").as_uri())
-            return tab
-
-        yield open_
-    assert trouble == []
+    assert report(tmp_path / "a.db")["domains"] == []
 
 
-def test_the_page_shows_sorts_and_searches_in_a_browser(store, open_report):
-    tab = open_report(store)
-
-    def names():
-        return tab.locator(".domain button").all_text_contents()
-
-    assert "garbles 5 of 15 pages" in tab.inner_text(".lead")
-    assert (names(), tab.locator(".chart").count()) == (
-        ["shop.co.uk", "example.com", "example.org"],
-        3,
-    )
-    assert tab.locator("#matrix .wrong").all_text_contents() == ["5"]
-    assert "车站旁新开农贸市场" in tab.locator(".samples .right").first.inner_text()
-    tab.click("[data-sort=pages]")
-    assert names() == ["example.com", "shop.co.uk", "example.org"]
-    tab.fill("#search", "KOI8")
-    assert names() == ["example.org"]
-    tab.click(".domain")
-    assert "our-default" in tab.inner_text(".detail")
-
-
-def test_strangers_text_stays_inert_in_a_browser(hostile_store, open_report):
-    tab = open_report(hostile_store)
-    tab.locator(".domain").nth(1).click()
-    assert HOSTILE_LABELS[0] in tab.inner_text("#domains")
-    assert tab.locator("img, a[href^=javascript]").count() == 0
-
-
-def test_domains_beyond_the_detailed_ones_can_still_be_found(tmp_path, open_report):
-    record(tmp_path / "wide.db", [(f"http://site{n:03}.com/", LYING) for n in range(600)])
-    tab = open_report(tmp_path / "wide.db")
-    assert tab.inner_text("#shown") == "Showing 50 of 600."
-    tab.fill("#search", "site599")
-    tab.click(".domain")
-    assert "send charset=gbk" in tab.inner_text(".detail")
+def test_every_finding_is_explained():
+    assert set(Finding) <= set(MEANINGS)

@@ -68,6 +68,12 @@ def test_a_site_that_does_not_answer_is_reported(free_port):
         ["-o", "mine.json"],
         ["-o", "new.txt"],
         ["--audit", "mine.json"],
+        ["--audit", "mine.json/x.db"],
+        ["--log", "mine.json"],
+        ["--log", "mine.json/log.jsonl"],
+        ["--log", "a.db", "--audit", "a.db"],
+        ["-o", "mine.json/items.json"],
+        ["missing.txt"],
         ["--max-pages", "0"],
     ],
 )
@@ -99,3 +105,38 @@ def test_a_download_that_fails_midway_is_reported(serve):
     )
     assert (done.returncode, "/broken" in done.stderr) == (3, True)
     assert done.stderr.endswith("1 error, so the crawl is partial\n")
+
+
+def test_a_redis_that_does_not_answer_stops_it_before_any_request(serve, free_port):
+    site = serve({"/": LYING})
+    done = command("crawl", site.url(), "--audit", f"redis://127.0.0.1:{free_port}/0")
+    assert (done.returncode, site.requests) == (2, [])
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_list_of_urls_is_read_as_people_save_it(serve, tmp_path, codec):
+    site = serve({"/a": index("/c"), "/b": LYING, "/c": LYING})
+    text = f'URL\r\n\r\n {site.url("/a")} \r\n# later\r\n"{site.url("/b")}";\r\n\r\n'
+    (tmp_path / "urls.txt").write_bytes(text.encode(codec))
+    assert command("crawl", tmp_path / "urls.txt", "--delay", "0").returncode == 0
+    assert sorted(target for target, _ in site.requests) == ["/a", "/b", "/c", "/robots.txt"]
+
+
+def test_a_bad_line_in_a_list_is_named(serve):
+    site = serve({"/": LYING})
+    done = command("crawl", "-", stdin=f"{site.url()}\nnot a site\n".encode())
+    assert (done.returncode, "line 2" in done.stderr, site.requests) == (2, True, [])
+
+
+def test_only_the_lost_pages_of_a_log_are_fetched_again(serve, tmp_path):
+    lost = Page('<a href="/lying">Caf\ufffd</a>'.encode(), "text/html; charset=utf-8")
+    site = serve({"/": index("/lying", "/lost?id=7"), "/lying": LYING, "/lost": lost})
+    log = tmp_path / "pages.jsonl"
+    command("crawl", site.url(), "--log", log, "--delay", "0")
+    site.requests.clear()
+    log.write_bytes(log.read_bytes() + b'{"url": "http://cut')
+    done = command("crawl", log, "--delay", "0")
+    assert (done.returncode, "lines that are not from a CHARSET_LOG: 3" in done.stderr) == (0, True)
+    assert sorted(target for target, _ in site.requests) == ["/lost?id=7", "/robots.txt"]
+    log.write_bytes(b"")
+    assert command("crawl", log).returncode == 0

@@ -1,34 +1,32 @@
 """What is kept of a page: its URL without secrets, and a sample as each side reads it."""
 
 import json
-import re
 from collections.abc import Iterator
-from urllib.parse import urlsplit
 
 from scrapy_charset import versions
 from scrapy_charset.decoding import python_codec
 from scrapy_charset.document import without_ascii_stretches
 from scrapy_charset.formats.prose import Format, format_of, prose_of
-from scrapy_charset.repair_log import first_difference
+from scrapy_charset.masking import masked, safe_url
+from scrapy_charset.repair_log import first_difference, shared_length
 from scrapy_charset.resolution import Resolution
 
-SAMPLE_LENGTH = 80
-LONGEST_URL = 300
+SAMPLE_LENGTH = 48
+SAMPLE_LEAD = 12
+# A secret is masked before the sample is cut, because a part of one is hard to recognise.
+MASKED_REACH = 100
 SEARCHED_BYTES = 256 * 1024
-
-_SECRETS = re.compile(r"(?<=[?&;])([\w.\[\]-]+=)[^\s&\"'<>]*|(?<=//)[^\s/@]*@")
 
 
 def example_of(url: str, body: bytes, resolution: Resolution) -> str:
+    """A page that stock Scrapy reads rightly needs no sample."""
     provenance = resolution.provenance
-    ours = stock = resolution.text[:SEARCHED_BYTES]
+    samples = ("", "")
     if provenance.browser_garbles is not False:
         encoding = provenance.browser_encoding or _stock_guess(body, url)
         stock = versions.stock_text(body[:SEARCHED_BYTES], python_codec(encoding))
-    samples = (_SECRETS.sub(r"\1", s)[:SAMPLE_LENGTH] for s in _samples(stock, ours))
-    return json.dumps(
-        dict(zip(("url", "scrapy", "resolved"), (safe_url(url), *samples), strict=True))
-    )
+        samples = _samples(stock, resolution.text[:SEARCHED_BYTES])
+    return json.dumps({"url": safe_url(url), "scrapy": samples[0], "resolved": samples[1]})
 
 
 def _stock_guess(body: bytes, url: str) -> str:
@@ -38,35 +36,26 @@ def _stock_guess(body: bytes, url: str) -> str:
 
 
 def _samples(stock: str, ours: str) -> tuple[str, str]:
-    is_same = stock == ours
+    if stock == ours:
+        return "", ""
     form = format_of(ours, "")
-    for theirs, mine in zip(_beyond_ascii(stock, form), _beyond_ascii(ours, form), strict=False):
-        if is_same:
-            return mine, mine
-        if theirs != mine:
-            return first_difference(theirs, mine, SAMPLE_LENGTH, lead=24)
-    return ("", "") if is_same else first_difference(stock, ours, SAMPLE_LENGTH)
+    pairs = zip(_beyond_ascii(stock, form), _beyond_ascii(ours, form), strict=False)
+    texts = next(((theirs, mine) for theirs, mine in pairs if theirs != mine), None)
+    if texts is None:  # they differ only in markup, or Scrapy finds no markup at all
+        texts = stock, next(_beyond_ascii(ours, form), "")
+        if not texts[1] or texts[1] in stock:
+            return "", ""
+    place = shared_length(*texts)
+    theirs, mine = (
+        masked(t[max(0, place - MASKED_REACH) : place + 2 * MASKED_REACH]) for t in texts
+    )
+    if theirs == mine:
+        return "", ""
+    theirs, mine = first_difference(theirs, mine, SAMPLE_LENGTH, SAMPLE_LEAD)
+    return theirs[:SAMPLE_LENGTH], mine[:SAMPLE_LENGTH]
 
 
 def _beyond_ascii(text: str, form: Format) -> Iterator[str]:
     """Prose only, because the rest holds other pages' URLs with their query values."""
     fields = (text[field.start : field.end] for field in prose_of(text, form))
     return (field.strip() for field in fields if not field.isascii())
-
-
-def safe_url(url: str) -> str:
-    """Without credentials, path parameters, query values or the fragment.
-
-    >>> safe_url("https://ann:pw@example.com/a;sid=1?q=secret&token#top")
-    'https://example.com/a?q='
-    """
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return ""
-    if not parts.netloc and parts.scheme != "file":
-        return f"{parts.scheme}:"  # the rest of a data: URL is the page itself
-    path = re.sub(r";[^/]*", "", parts.path)
-    names = "&".join(re.findall(r"(?:^|[&;])([^&;=]*=)", parts.query))
-    address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
-    return (f"{address}?{names}" if names else address)[:LONGEST_URL]

@@ -5,8 +5,10 @@ import threading
 import uuid
 from collections import Counter
 from datetime import UTC, datetime
+from functools import partial
 from itertools import count, islice
 
+from scrapy_charset.audit.background import BackgroundWriter
 from scrapy_charset.audit.examples import example_of
 from scrapy_charset.audit.store.location import open_store
 from scrapy_charset.audit.store.records import (
@@ -16,18 +18,15 @@ from scrapy_charset.audit.store.records import (
     Batch,
     Outcome,
     Pattern,
-    StoreError,
     StoreUnavailable,
     Tally,
+    patiently,
 )
 from scrapy_charset.provenance import Provenance, Source
 from scrapy_charset.resolution import Resolution
-from scrapy_charset.safe_text import printable
 
 logger = logging.getLogger(__name__)
 
-# The most that a killed process loses.
-FLUSH_SECONDS = 2.0
 # Short transactions let other writers in.
 BATCH_ROWS = 2_000
 LONGEST_LABEL = 80
@@ -58,9 +57,7 @@ def examples_wanted(pattern: Pattern) -> int:
     return 1 if pattern.stock == Outcome.GUESSED else MOST_EXAMPLES
 
 
-class Recorder:
-    """A store that fails is logged and tried again; its counts wait in memory meanwhile."""
-
+class Recorder(BackgroundWriter):
     def __init__(self, location: str, run: str | None = None) -> None:
         self._store = open_store(location)
         try:
@@ -76,12 +73,8 @@ class Recorder:
         self._numbers = count()
         # The first batch is empty, so that a run with no pages is recorded too.
         self._unwritten: Batch | None = self._next_batch()
-        self._is_failing = False
-        self._lock, self._closing = threading.Lock(), threading.Event()
-        self._thread = threading.Thread(
-            target=self._keep_writing, name="charset-audit", daemon=True
-        )
-        self._thread.start()
+        self._lock = threading.Lock()
+        super().__init__("the audit store")
 
     def record(self, host: str, url: str, body: bytes, resolution: Resolution) -> None:
         key = self._key(host, pattern_of(resolution.provenance))
@@ -92,17 +85,11 @@ class Recorder:
         key = self._key(host, pattern)
         self._add(key, example if example and self._wants_example(key) else None)
 
-    def close(self) -> int:
-        """Write what is left, and return how many responses could not be written."""
-        self._closing.set()
-        self._thread.join()
-        tallies = [
-            *self._pending.values(),
-            *(self._unwritten.tallies.values() if self._unwritten else ()),
-        ]
-        if unwritten := sum(tally.responses for tally in tallies):
-            logger.error("%d responses are missing from the audit store", unwritten)
-        return unwritten
+    def _unwritten_pages(self) -> int:
+        with self._lock:
+            batch = self._unwritten
+            tallies = [*self._pending.values(), *(batch.tallies.values() if batch else ())]
+        return sum(tally.responses for tally in tallies)
 
     def _key(self, host: str, pattern: Pattern) -> tuple[str, Pattern]:
         key = (host or LOCAL_HOST, pattern)
@@ -131,28 +118,11 @@ class Recorder:
         tallies = {key: self._pending.pop(key) for key in list(islice(self._pending, BATCH_ROWS))}
         return Batch(self.run, self._started, self._writer, next(self._numbers), tallies)
 
-    def _keep_writing(self) -> None:
-        self._flush()
-        while not self._closing.wait(FLUSH_SECONDS):
-            self._flush()
-        self._flush()
-
-    def _flush(self) -> None:
-        try:
-            for _ in range(len(self._pending) // BATCH_ROWS + 2):
-                if self._unwritten is None and self._pending:
-                    with self._lock:
-                        self._unwritten = self._next_batch()
-                if self._unwritten:
-                    self._store.write(self._unwritten)
-                    self._unwritten = None
-        except StoreError as error:
-            if not self._is_failing:
-                logger.error(
-                    "Cannot write the audit store, and will keep trying: %s", printable(str(error))
-                )
-            self._is_failing = True
-        else:
-            if self._is_failing:
-                logger.info("The audit store can be written again")
-            self._is_failing = False
+    def _write(self) -> None:
+        for _ in range(len(self._pending) // BATCH_ROWS + 2):
+            if self._unwritten is None and self._pending:
+                with self._lock:
+                    self._unwritten = self._next_batch()
+            if self._unwritten and not self._is_abandoned:
+                patiently(partial(self._store.write, self._unwritten), lambda: self._is_abandoned)
+                self._unwritten = None

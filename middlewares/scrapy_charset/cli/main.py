@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from scrapy_charset.audit.store.records import StoreError
@@ -13,7 +14,7 @@ from scrapy_charset.cli.outcome import Exit, UsageError, complain
 from scrapy_charset.options import OptionError
 from scrapy_charset.provenance import Finding
 
-FAILURES = (*map(str, Finding), "garbled", "repaired", "lost")
+FAILURES = (*map(str, Finding), "garbled", "mislabelled", "repaired", "lost", "worse")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -36,8 +37,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (UsageError, StoreError, OptionError, OSError) as error:
         complain(f"error: {error}")
         return Exit.USAGE
-    except KeyboardInterrupt:
-        return Exit.INTERRUPTED
+    except KeyboardInterrupt as interruption:
+        complain(f"interrupted: {str(interruption) or 'nothing was written'}")
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(Exit.INTERRUPTED)  # a usual exit waits for threads, which may be stuck
     return status
 
 
@@ -73,7 +77,15 @@ def _parser() -> argparse.ArgumentParser:
         )
 
     crawl = command("crawl", "audit sites, with no Scrapy project")
-    crawl.add_argument("urls", nargs="+", metavar="URL")
+    crawl.add_argument(
+        "urls",
+        nargs="+",
+        metavar="URL_OR_FILE",
+        help="a file is a list of URLs, or a log whose lost pages are fetched again",
+    )
+    crawl.add_argument(
+        "--log", metavar="FILE", help="append a line for each repaired, lost or mislabelled page"
+    )
     crawl.add_argument(
         "-o",
         "--output",
@@ -83,9 +95,8 @@ def _parser() -> argparse.ArgumentParser:
     crawl.add_argument(
         "--max-pages",
         type=_positive,
-        default=500,
         metavar="N",
-        help="stop after N pages in all (default: 500)",
+        help="stop after N pages in all (default: 500, or the number of URLs if that is more)",
     )
     crawl.add_argument(
         "--delay",
@@ -116,15 +127,18 @@ def _parser() -> argparse.ArgumentParser:
         action="extend",
         default=[],
         metavar="FINDING",
-        help="exit with 1 if a page has this finding, or is garbled, repaired or lost",
+        help="exit with 1 if a page has this finding, or is garbled, mislabelled, repaired or "
+        "lost; with --compare, 'worse' does so if a domain got worse",
     )
     runs = report.add_mutually_exclusive_group()
-    runs.add_argument("--run", action="append", default=[], help="only this run; may be repeated")
+    runs.add_argument(
+        "--run", action="append", default=[], help="only this run, or 'latest'; may be repeated"
+    )
     runs.add_argument(
         "--compare",
         nargs="*",
         metavar="RUN",
-        help="show what began or stopped between two runs (default: the latest two)",
+        help="show what got worse or better between two runs (default: the latest two)",
     )
     runs.add_argument("--list-runs", action="store_true", help="list the runs, oldest first")
     report.add_argument(

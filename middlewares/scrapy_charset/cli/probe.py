@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from scrapy_charset.audit.recorder import Recorder
+from scrapy_charset.audit.store.location import create_store
 from scrapy_charset.cli.listing import start_listing
 from scrapy_charset.cli.outcome import Exit, UsageError, complain
 from scrapy_charset.cli.progress import Progress
@@ -30,6 +31,8 @@ def run(arguments: Namespace) -> Exit:
     if len(paths) == len(arguments.inputs) and not any(map(os.path.lexists, paths)):
         raise UsageError(f"no such file or folder: {', '.join(paths)}")
     out = _checked_folder(arguments.out, paths) if arguments.out else None
+    if arguments.audit:
+        create_store(arguments.audit)
     recorder = Recorder(arguments.audit, arguments.run) if arguments.audit else None
     sources = chain.from_iterable(map(sources_in, arguments.inputs))
     show = start_listing(arguments.format, arguments.explain)

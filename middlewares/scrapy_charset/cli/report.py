@@ -4,18 +4,20 @@ import gc
 import io
 import sys
 from argparse import Namespace
-from collections import Counter
 from pathlib import Path
 from typing import TextIO
 
-from scrapy_charset.audit.report.building import Report, build_report, read_stores
+from scrapy_charset.audit.report.building import Report, Stores, build_report
+from scrapy_charset.audit.report.comparison import Direction
 from scrapy_charset.audit.report.formats import write_aliases, write_csv, write_json
 from scrapy_charset.audit.report.page import write_html
 from scrapy_charset.audit.report.terminal import write_table
 from scrapy_charset.cli.outcome import Exit, UsageError
 from scrapy_charset.explanation import counted
 from scrapy_charset.safe_text import printable
+from scrapy_charset.whole_files import whole_file
 
+NAMED_DOMAINS = 20
 _WRITERS = {"json": write_json, "csv": write_csv, "html": write_html}
 
 
@@ -30,30 +32,51 @@ def run(arguments: Namespace) -> Exit:
             raise UsageError("--list-runs takes no other option")
         _list_runs(arguments.stores)
         return Exit.OK
+    if Direction.WORSE in arguments.fail_on and arguments.compare is None:
+        raise UsageError("--fail-on worse needs --compare")
     output = _checked_output(arguments)
+    kind = arguments.format or (output.suffix.lower().lstrip(".") if output else "table")
     gc.disable()  # a large report makes millions of objects and no cycles
     try:
-        report = build_report(arguments.stores, arguments.run, arguments.domain, arguments.compare)
-        kind = arguments.format or (output.suffix.lower().lstrip(".") if output else "table")
+        report = build_report(
+            arguments.stores,
+            arguments.run,
+            arguments.domain,
+            arguments.compare,
+            with_histories=kind in ("json", "html"),
+        )
         if output:
-            # Rendered in full first, so that a failure leaves no half of a file.
-            _write(report, kind, arguments, rendered := io.StringIO(newline=""))
-            # Excel takes a CSV file for UTF-8 only if it has a byte order mark.
-            encoding = (
-                "utf-8-sig" if kind == "csv" and not rendered.getvalue().isascii() else "utf-8"
-            )
-            with output.open(
-                "w" if arguments.force else "x", encoding=encoding, newline=""
-            ) as file:
-                file.write(rendered.getvalue())
+            _save(report, kind, arguments, output)
         else:
             _write(report, kind, arguments, sys.stdout)
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(f"{output or 'the report'} was not written") from None
     finally:
+        gc.freeze()
         gc.enable()
-    failed = [name for name in arguments.fail_on if report.totals[name]]
-    for name in failed:
-        print(f"{name}: {counted(report.totals[name], 'page')}", file=sys.stderr)
-    return Exit.FOUND if failed else Exit.OK
+    failures = _failures(report, arguments.fail_on)
+    for failure in failures:
+        print(failure, file=sys.stderr)
+    return Exit.FOUND if failures else Exit.OK
+
+
+def _failures(report: Report, names: list[str]) -> list[str]:
+    found = [f"{n}: {counted(report.totals[n], 'page')}" for n in names if report.totals[n]]
+    if Direction.WORSE in names and report.comparison:
+        worse = report.comparison.going(Direction.WORSE)
+        found += (f"worse: {printable(t.domain)}: {t.summary()}" for t in worse[:NAMED_DOMAINS])
+        if len(worse) > NAMED_DOMAINS:
+            found.append(f"worse: {counted(len(worse), 'domain')} in all")
+    return found
+
+
+def _save(report: Report, kind: str, arguments: Namespace, output: Path) -> None:
+    _write(report, kind, arguments, rendered := io.StringIO(newline=""))
+    text = rendered.getvalue()
+    # Excel takes a CSV file for UTF-8 only if it has a byte order mark.
+    encoding = "utf-8-sig" if kind == "csv" and not text.isascii() else "utf-8"
+    with whole_file(output, may_replace=arguments.force) as file:
+        file.write(text.encode(encoding, "backslashreplace"))
 
 
 def _write(report: Report, kind: str, arguments: Namespace, out: TextIO) -> None:
@@ -77,15 +100,8 @@ def _checked_output(arguments: Namespace) -> Path | None:
     return output
 
 
-def _list_runs(stores: list[str]) -> None:
-    runs, rows = read_stores(stores)
-    pages: Counter[str] = Counter()
-    for row in rows:
-        pages[row[0]] += row[8]
-    for name, started in runs.items():
-        print(
-            printable(name),
-            f"started {printable(started[:19])} UTC",
-            counted(pages[name], "page"),
-            sep="\t",
-        )
+def _list_runs(locations: list[str]) -> None:
+    stores = Stores(locations)
+    for name, started in stores.runs.items():
+        pages = counted(sum(row[8] for row in stores.rows([name])), "page")
+        print(printable(name), f"started {printable(started[:19])} UTC", pages, sep="\t")

@@ -13,13 +13,12 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 
-from scrapy_charset.audit.recorder import Recorder
-from scrapy_charset.audit.store.records import StoreError
+from scrapy_charset.components.auditing import Auditing
 from scrapy_charset.components.delivery import Delivery, as_unreadable
 from scrapy_charset.components.lookup import Record, remember
 from scrapy_charset.components.monitor import Monitor
 from scrapy_charset.components.robots import asks_for_robots_txt, is_for_rules
-from scrapy_charset.components.settings import LostPolicy, SettingError, read_settings
+from scrapy_charset.components.settings import LostPolicy, read_settings
 from scrapy_charset.options import OptionError, Options
 from scrapy_charset.provenance import Provenance, Status
 from scrapy_charset.resolution import Resolution, start_resolving
@@ -57,12 +56,7 @@ class CharsetMiddleware:
         if not self._config.enabled:
             raise NotConfigured
         self._monitor = Monitor(crawler.stats)
-        self._recorder: Recorder | None = None
-        if self._config.audit:
-            try:
-                self._recorder = Recorder(self._config.audit, self._config.audit_run)
-            except StoreError as error:
-                raise SettingError("CHARSET_AUDIT", error) from None
+        self.auditing = Auditing(self._config, crawler.settings.get("JOBDIR"))
         crawler.signals.connect(self._close, signals.spider_closed)
 
     @classmethod
@@ -92,7 +86,11 @@ class CharsetMiddleware:
             request=request,
             spider=self._crawler.spider,
         )
-        if self._policy_for(request, delivered, provenance) is LostPolicy.DROP:
+        is_dropped = self._policy_for(request, delivered, provenance) is LostPolicy.DROP
+        if self.auditing.log and response.body and not is_for_rules(request):
+            action = "dropped" if is_dropped else "retried" if retry else "kept"
+            self.auditing.log.note(response.url, action, provenance)
+        if is_dropped:
             self._monitor.count("dropped")
             raise LostPage(response.url, provenance)
         return retry or delivered
@@ -125,8 +123,8 @@ class CharsetMiddleware:
         # An empty body has no encoding to be right or wrong about, and a page counts only once.
         if response.body and not retry:
             self._monitor.observe(host, provenance)
-            if self._recorder and not delivery.is_for_rules:
-                self._recorder.record(host, response.url, response.body, resolution)
+            if self.auditing.recorder and not delivery.is_for_rules:
+                self.auditing.recorder.record(host, response.url, response.body, resolution)
         return delivered, Record(provenance, response.body if is_rewritten else None), retry
 
     async def _resolve(self, delivery: Delivery, options: Options) -> _Outcome:
@@ -197,10 +195,13 @@ class CharsetMiddleware:
             retry.meta["dont_cache"] = True  # or the cache would serve the same bytes again
         return retry
 
-    async def _close(self) -> None:
+    async def _close(self, reason: str) -> None:
         self._monitor.summarise()
-        if self._recorder and (unwritten := await in_thread(self._recorder.close)):
-            self._monitor.count("audit/unwritten", unwritten)
+        if self.auditing.recorder or self.auditing.log:
+            # `crawling` turns false at Ctrl-C, even if the spider is already closing.
+            close = partial(self.auditing.close, reason, lambda: not self._crawler.crawling)
+            for name, pages in (await in_thread(close)).items():
+                self._monitor.count(name, pages)
 
 
 @lru_cache(maxsize=64)

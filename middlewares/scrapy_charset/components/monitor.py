@@ -7,6 +7,7 @@ from scrapy.statscollectors import StatsCollector
 
 from scrapy_charset.audit.domains import registrable_domain
 from scrapy_charset.explanation import counted
+from scrapy_charset.masking import masked
 from scrapy_charset.provenance import Finding, Provenance, Status
 from scrapy_charset.safe_text import printable
 
@@ -47,7 +48,7 @@ class Monitor:
         if not shown.issuperset(provenance.findings):
             self._shown[host] = shown.union(provenance.findings)
             findings = ", ".join(provenance.findings)
-            logger.info("%s shows %s. %s", printable(host), findings, provenance.explain())
+            logger.info("%s shows %s. %s", printable(host), findings, masked(provenance.explain()))
         if provenance.browser_garbles:
             self._garbled[host] += 1
         for label in filter(None, (provenance.header, provenance.meta)):

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from enum import StrEnum
 from os import PathLike, fspath
+from pathlib import Path
 from typing import Any, TypeVar
 
 from scrapy.settings import BaseSettings
 
+from scrapy_charset.audit.page_log import check_log
 from scrapy_charset.options import OptionError, Options, checked_encoding
 
 _OPTION_SETTINGS = {
@@ -25,6 +27,7 @@ SETTINGS = (
     "CHARSET_ENABLED",
     "CHARSET_ITEM_FIELD",
     "CHARSET_KEY_FIELDS",
+    "CHARSET_LOG",
     "CHARSET_LOST_POLICY",
     "CHARSET_REPAIR",
 )
@@ -56,6 +59,7 @@ class Config:
     key_fields: Mapping[str, str]
     audit: str | None
     audit_run: str | None
+    log: Path | None
 
     def options_for(self, host: str) -> Options:
         """An encoding that is forced for a domain holds for its subdomains too."""
@@ -72,7 +76,7 @@ def read_settings(settings: BaseSettings) -> Config:
             return getter(name)
         except OptionError as error:
             raise SettingError(name, error.problem) from None
-        except (TypeError, ValueError, AttributeError) as error:
+        except (TypeError, ValueError, AttributeError, OSError) as error:
             raise SettingError(name, f"{settings.get(name)!r}: {error}") from None
 
     def text(name: str) -> str | None:
@@ -89,7 +93,14 @@ def read_settings(settings: BaseSettings) -> Config:
             for domain, encoding in settings.getdict(name).items()
         }
 
+    def log(name: str) -> Path | None:
+        if not (value := text(name)):
+            return None
+        check_log(path := Path(value).expanduser(), audit)
+        return path
+
     _refuse_misspellings(settings)
+    audit = read("CHARSET_AUDIT", text)
     try:
         options = Options(
             repair=read("CHARSET_REPAIR", lambda name: settings.getbool(name, True)),
@@ -109,8 +120,9 @@ def read_settings(settings: BaseSettings) -> Config:
         key_fields=read(
             "CHARSET_KEY_FIELDS", lambda name: _key_fields(settings.getdictorlist(name))
         ),
-        audit=read("CHARSET_AUDIT", text),
+        audit=audit,
         audit_run=read("CHARSET_AUDIT_RUN", text),
+        log=read("CHARSET_LOG", log),
     )
 
 

@@ -1,4 +1,4 @@
-"""What a site's owner should change."""
+"""What each count and finding means, and what a site's owner should change."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -8,6 +8,30 @@ from scrapy_charset.decoding import is_standard, is_wide
 from scrapy_charset.provenance import Finding
 from scrapy_charset.safe_text import printable
 from scrapy_charset_aliases import Rule, mend
+
+NO_PAGES = (
+    "No page was recorded. Check that the crawl fetched text pages, and that CHARSET_AUDIT "
+    "or --audit names this store. --list-runs shows the pages of each run."
+)
+MEANINGS = {
+    "garbled": "Stock Scrapy reads other text than the site meant.",
+    "guessed": "No usable label, so stock Scrapy has to guess. It is usually right.",
+    "mislabelled": "The header, the meta tag or the byte order mark names a wrong encoding.",
+    "repaired": "The text was damaged, and all of it was restored.",
+    "lost": "Damage remains. Only a sound copy from the site can help.",
+    Finding.HEADER_WRONG: "The Content-Type header names an encoding that gives the wrong text.",
+    Finding.META_WRONG: "The page's own label names an encoding that gives the wrong text.",
+    Finding.BOM_WRONG: "The byte order mark at the start does not fit the rest of the page.",
+    Finding.LABELS_CONFLICT: "The header and the page name different encodings.",
+    Finding.LABEL_MENDED: "A label is misspelled. Browsers ignore it, but it can be understood.",
+    Finding.LABEL_UNKNOWN: "A label names no encoding at all.",
+    Finding.UNDECLARED: "Nothing says which encoding the page is in.",
+    Finding.MIXED: "One page holds parts in different encodings.",
+    Finding.DOUBLE_ENCODED: "The site misread its own text and saved it again: é became Ã©.",
+    Finding.INVALID_BYTES: "Some bytes are no character in the page's encoding.",
+    Finding.REPLACEMENT_CHARACTERS: "Some characters were destroyed before the page was served.",
+    Finding.UNREADABLE: "Some text is garbled beyond repair, or has ? for its letters.",
+}
 
 _DAMAGE = {
     Finding.MIXED: (

@@ -1,30 +1,41 @@
 """A report: the chosen runs of some stores, ready for any format."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import islice
 
+from scrapy_charset.audit.report.comparison import Comparison, compare
 from scrapy_charset.audit.report.summary import (
-    Change,
+    Counts,
     Domain,
-    compare,
-    overall,
+    DomainNames,
+    by_domain,
     pattern_totals,
-    rank_domains,
+    ranked,
+    totals_of,
 )
 from scrapy_charset.audit.store.location import open_store
-from scrapy_charset.audit.store.records import Pattern, Row, StoreError
+from scrapy_charset.audit.store.records import Pattern, Row, StoreError, patiently
+
+LATEST = "latest"
+# Samples and histories for all domains would make a large report slow. --domain gives any other's.
+DETAILED_DOMAINS = 1000
+HISTORY_RUNS = 30
+
+History = dict[str, Counts]
 
 
 @dataclass(frozen=True)
 class Report:
-    """With `changes`, the `runs` are the two that were compared, and `domains` the later one's."""
+    """With a `comparison`, the `runs` are the two compared, and `domains` the later one's."""
 
     runs: list[str]
     domains: list[Domain]
-    changes: list[Change] | None = None
+    comparison: Comparison | None = None
     is_drill_down: bool = False
+    histories: dict[str, History] = field(default_factory=dict)
 
     @cached_property
     def patterns(self) -> Counter[Pattern]:
@@ -32,17 +43,43 @@ class Report:
 
     @cached_property
     def totals(self) -> Counter[str]:
-        return overall(self.patterns)
+        return totals_of(self.patterns.items())
+
+    @cached_property
+    def detailed(self) -> set[str]:
+        """The domains that get samples and a history: the worst, and those that have changed."""
+        trends = self.comparison.trends if self.comparison else ()
+        return {
+            *(domain.name for domain in self.domains[:DETAILED_DOMAINS]),
+            *(trend.domain for trend in islice(trends, DETAILED_DOMAINS)),
+        }
 
 
-def read_stores(locations: Sequence[str]) -> tuple[dict[str, str], list[Row]]:
-    """The runs with their starts, oldest first, and all rows. A store named twice counts once."""
-    runs: dict[str, str] = {}
-    rows: list[Row] = []
-    for store in {store.identity: store for store in map(open_store, locations)}.values():
-        runs |= store.runs()
-        rows += store.rows()
-    return dict(sorted(runs.items(), key=lambda run: run[1])), rows
+class Stores:
+    """Several stores, read as one. A store that is named twice counts once."""
+
+    def __init__(self, locations: Sequence[str]) -> None:
+        self._stores = list({s.identity: s for s in map(open_store, locations)}.values())
+        starts = [run for store in self._stores for run in patiently(store.runs).items()]
+        # Each run's name and its start, oldest first.
+        self.runs: dict[str, str] = {}
+        for name, started in sorted(starts, key=lambda run: run[1]):
+            self.runs.setdefault(name, started)
+
+    def run_named(self, name: str) -> str:
+        if name in self.runs:
+            return name
+        if name == LATEST and self.runs:
+            return list(self.runs)[-1]
+        raise StoreError(f"there is no run named {name!r}; --list-runs shows the names")
+
+    def hosts(self) -> set[str]:
+        return {host for store in self._stores for host in patiently(store.hosts)}
+
+    def rows(self, runs: Iterable[str], hosts: Collection[str] | None = None) -> Iterable[Row]:
+        for run in runs:
+            for store in self._stores:
+                yield from patiently(partial(store.rows, run, hosts))
 
 
 def build_report(
@@ -50,28 +87,37 @@ def build_report(
     runs: Sequence[str] = (),
     domain: str | None = None,
     compared: Sequence[str] | None = None,
+    with_histories: bool = False,
 ) -> Report:
     """`compared` names two runs, or is empty for the latest two."""
-    known, rows = read_stores(locations)
-    for run in (*runs, *(compared or ())):
-        if run not in known:
-            raise StoreError(f"there is no run named {run!r}; --list-runs shows the names")
-    if domain:
-        wanted = domain.lower().strip(".")
-        wanted = wanted if wanted.isascii() else wanted.encode("idna").decode()
-        rows = [row for row in rows if row[1] == wanted or row[1].endswith(f".{wanted}")]
-        if not rows:
-            raise StoreError(f"no pages of {domain} were recorded")
-
-    def ranked(names: Sequence[str]) -> list[Domain]:
-        return rank_domains(row for row in rows if row[0] in names)
-
+    stores, names = Stores(locations), DomainNames()
+    hosts = _hosts_of(domain, stores) if domain else None
+    known = list(stores.runs)
     if compared is None:
-        return Report(
-            list(runs or known), ranked(runs) if runs else rank_domains(rows), None, bool(domain)
-        )
-    pair = list(compared) or list(known)[-2:]
-    if len(pair) != 2:
-        raise StoreError(f"a comparison needs two runs, not {len(pair)}")
-    before, after = ranked(pair[:1]), ranked(pair[1:])
-    return Report(pair, after, compare(before, after), bool(domain))
+        past = list(dict.fromkeys(map(stores.run_named, runs))) or known
+        # The latest run comes first, so that its samples are the ones that are kept.
+        domains = ranked(by_domain(stores.rows(reversed(past), hosts), names).values())
+        report = Report(past, domains, None, bool(domain))
+    else:
+        pair = list(map(stores.run_named, compared)) or known[-2:]
+        if len(pair) != 2:
+            raise StoreError(f"a comparison needs two runs, not {len(pair)}")
+        before, after = (by_domain(stores.rows([run], hosts), names) for run in pair)
+        domains = ranked(after.values())
+        report = Report(pair, domains, compare(before, domains), bool(domain))
+        past = known[: max(map(known.index, pair)) + 1]
+    if with_histories and len(past) > 1:
+        hosts = hosts or {host for host in stores.hosts() if names[host] in report.detailed}
+        for run in [run for run in known if run in past][-HISTORY_RUNS:]:
+            for name, found in by_domain(stores.rows([run], hosts), names).items():
+                report.histories.setdefault(name, {})[run] = found.counts
+    return report
+
+
+def _hosts_of(domain: str, stores: Stores) -> set[str]:
+    wanted = domain.lower().strip(".")
+    wanted = wanted if wanted.isascii() else wanted.encode("idna").decode()
+    hosts = {host for host in stores.hosts() if host == wanted or host.endswith(f".{wanted}")}
+    if not hosts:
+        raise StoreError(f"no pages of {domain} were recorded")
+    return hosts

@@ -1,27 +1,74 @@
 """Rows from stores, merged and ranked by domain."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from scrapy_charset.audit.domains import registrable_domain
-from scrapy_charset.audit.report.advice import advice_for
-from scrapy_charset.audit.store.records import (
-    ASCII,
-    MOST_EXAMPLES,
-    OTHER_LABELS,
-    Outcome,
-    Pattern,
-    Row,
-)
-from scrapy_charset.provenance import Finding
-from scrapy_charset_aliases import mend
+from scrapy_charset.audit.store.records import MOST_EXAMPLES, Outcome, Pattern, Row
+from scrapy_charset.masking import is_shortened, masked
+from scrapy_charset.provenance import WRONG_LABELS, Status
+
+MISLABELLED = "mislabelled"
 
 _decode = json.JSONDecoder().raw_decode
-_pattern = lru_cache(maxsize=4096)(Pattern)
+
+
+class Counts(NamedTuple):
+    """Pages. These are the columns of every table."""
+
+    responses: int = 0
+    garbled: int = 0
+    guessed: int = 0
+    mislabelled: int = 0
+    repaired: int = 0
+    lost: int = 0
+
+
+@lru_cache(maxsize=4096)
+def names_of(pattern: Pattern) -> tuple[str, ...]:
+    """Each name under which a page with this pattern is counted."""
+    findings = pattern.findings.split()
+    mislabelled = [] if WRONG_LABELS.isdisjoint(findings) else [MISLABELLED]
+    return ("responses", pattern.status, pattern.stock, *findings, *mislabelled)
+
+
+def totals_of(patterns: Iterable[tuple[Pattern, int]]) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for pattern, pages in patterns:
+        for name in names_of(pattern):
+            totals[name] += pages
+    return totals
+
+
+class Profile(NamedTuple):
+    """What some patterns add up to. `flawed` pages have a finding."""
+
+    counts: Counts
+    flawed: int
+    findings: dict[str, int]
+    statuses: dict[str, int]
+
+
+# In a broad crawl, most domains have a few pages of the same few patterns.
+@lru_cache(maxsize=16384)
+def _profile(patterns: tuple[tuple[Pattern, int], ...]) -> Profile:
+    findings: dict[str, int] = {}
+    statuses: dict[str, int] = {}
+    counts = dict.fromkeys(Counts._fields, 0)
+    flawed = 0
+    for pattern, pages in patterns:
+        flawed += pages if pattern.findings else 0
+        statuses[pattern.status] = statuses.get(pattern.status, 0) + pages
+        for finding in pattern.findings.split():
+            findings[finding] = findings.get(finding, 0) + pages
+        for name in names_of(pattern):
+            if name in counts:
+                counts[name] += pages
+    return Profile(Counts(*counts.values()), flawed, findings, statuses)
 
 
 @dataclass(slots=True)
@@ -33,165 +80,90 @@ class Entry:
     responses: int
     example_lines: str
 
-    def examples(self) -> list[dict[str, str]]:
+    def examples(self) -> list[dict[str, Any]]:
         found = json.loads(f"[{','.join(filter(None, self.example_lines.splitlines()))}]")
-        return list({example["url"]: example for example in found}.values())[:MOST_EXAMPLES]
+        distinct = list({example["url"]: example for example in found}.values())
+        # Release 0.1.0 stored its samples unmasked.
+        return [
+            {
+                "url": example["url"],
+                "scrapy": masked(example["scrapy"]),
+                "resolved": masked(example["resolved"]),
+                "shortened": is_shortened(example["url"]),
+            }
+            for example in distinct[:MOST_EXAMPLES]
+        ]
 
     def first_url(self) -> str:
         line = self.example_lines.lstrip().partition("\n")[0]
         return str(_decode(line)[0]["url"]) if line else ""
 
-    def to_dict(self, with_examples: bool) -> dict[str, Any]:
-        details = {"host": self.host, "responses": self.responses, **_describe(self.pattern)}
-        return details | {"examples": self.examples()} if with_examples else details
-
-
-@lru_cache(maxsize=4096)
-def _describe(pattern: Pattern) -> dict[str, Any]:
-    return pattern._asdict() | {
-        "header": pattern.header or None,
-        "meta": pattern.meta or None,
-        "findings": pattern.findings.split(),
-        "advice": advice_for(pattern),
-    }
-
 
 @dataclass(slots=True)
 class Domain:
+    """`entries` has the worst first."""
+
     name: str
-    responses: int = 0
-    garbled: int = 0
-    guessed: int = 0
-    flawed: int = 0
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[Entry]
+    profile: Profile = field(init=False)
 
-    def add(self, entry: Entry) -> None:
-        self.entries.append(entry)
-        self.responses += entry.responses
-        if entry.pattern.findings:
-            self.flawed += entry.responses
-        if entry.pattern.stock == Outcome.GARBLED:
-            self.garbled += entry.responses
-        elif entry.pattern.stock == Outcome.GUESSED:
-            self.guessed += entry.responses
+    def __post_init__(self) -> None:
+        if len(self.entries) > 1:
+            self.entries.sort(
+                key=lambda e: (_harmlessness(e.pattern), -e.responses, e.host, e.pattern)
+            )
+        self.profile = _profile(tuple([(e.pattern, e.responses) for e in self.entries]))
 
-    def findings(self) -> dict[str, int]:
-        counts: dict[str, int] = {}
-        for entry in self.entries:
-            for finding in entry.pattern.findings.split():
-                counts[finding] = counts.get(finding, 0) + entry.responses
-        return counts
-
-    def statuses(self) -> dict[str, int]:
-        counts: dict[str, int] = {}
-        for entry in self.entries:
-            counts[entry.pattern.status] = counts.get(entry.pattern.status, 0) + entry.responses
-        return counts
-
-    def counts(self) -> tuple[int, ...]:
-        """Pages in all, garbled, guessed, repaired and lost: the columns of every table."""
-        statuses = self.statuses()
-        repaired, lost = statuses.get("repaired", 0), statuses.get("lost", 0)
-        return self.responses, self.garbled, self.guessed, repaired, lost
-
-    def worst_first(self) -> list[Entry]:
-        if len(self.entries) == 1:
-            return self.entries
-        return sorted(
-            self.entries,
-            key=lambda e: (
-                e.pattern.stock != Outcome.GARBLED,
-                not e.pattern.findings,
-                -e.responses,
-                e.host,
-                e.pattern,
-            ),
-        )
-
-    def to_dict(self, with_examples: bool) -> dict[str, Any]:
-        return {
-            "domain": self.name,
-            "responses": self.responses,
-            "garbled": self.garbled,
-            "guessed": self.guessed,
-            "findings": self.findings(),
-            "statuses": self.statuses(),
-            "patterns": [entry.to_dict(with_examples) for entry in self.worst_first()],
-        }
+    @property
+    def counts(self) -> Counts:
+        return self.profile.counts
 
 
-def rank_domains(rows: Iterable[Row]) -> list[Domain]:
-    """The domains on which stock Scrapy garbles the most pages come first."""
+@lru_cache(maxsize=4096)
+def _harmlessness(pattern: Pattern) -> int:
+    if pattern.stock == Outcome.GARBLED:
+        return 0
+    return 1 if pattern.status == Status.LOST else 2 if pattern.findings else 3
+
+
+class DomainNames(dict[str, str]):
+    """Each host's domain, looked up once."""
+
+    def __missing__(self, host: str) -> str:
+        name = self[host] = registrable_domain(host)
+        return name
+
+
+def by_domain(rows: Iterable[Row], names: DomainNames) -> dict[str, Domain]:
+    patterns: dict[tuple[str, ...], Pattern] = {}
     entries: dict[tuple[str, Pattern], Entry] = {}
+    grouped: dict[str, list[Entry]] = {}
     for row in rows:
-        key = (row[1], _pattern(*row[2:8]))
-        if entry := entries.get(key):
+        host, fields = row[1], row[2:8]
+        pattern = patterns.get(fields) or patterns.setdefault(fields, Pattern(*fields))
+        if entry := entries.get((host, pattern)):
             entry.responses += row[8]
-            entry.example_lines += f"\n{row[9]}"
+            if entry.example_lines.count("\n") < MOST_EXAMPLES:
+                entry.example_lines += f"\n{row[9]}" if row[9] else ""
         else:
-            entries[key] = Entry(*key, row[8], row[9])
-    domains: dict[str, Domain] = {}
-    for entry in entries.values():
-        name = registrable_domain(entry.host)
-        (domains.get(name) or domains.setdefault(name, Domain(name))).add(entry)
-    return sorted(domains.values(), key=lambda d: (-d.garbled, -d.flawed, -d.responses, d.name))
+            entry = entries[host, pattern] = Entry(host, pattern, row[8], row[9])
+            grouped.setdefault(names[host], []).append(entry)
+    return {name: Domain(name, entries) for name, entries in grouped.items()}
 
 
-def pattern_totals(domains: list[Domain]) -> Counter[Pattern]:
+def ranked(domains: Iterable[Domain]) -> list[Domain]:
+    """The domains on which stock Scrapy garbles the most pages come first."""
+
+    def rank(domain: Domain) -> tuple[int, int, int, str]:
+        counts, flawed, _, _ = domain.profile
+        return -counts.garbled, -flawed, -counts.responses, domain.name
+
+    return sorted(domains, key=rank)
+
+
+def pattern_totals(domains: Iterable[Domain]) -> Counter[Pattern]:
     totals: Counter[Pattern] = Counter()
     for domain in domains:
         for entry in domain.entries:
             totals[entry.pattern] += entry.responses
     return totals
-
-
-def overall(totals: Counter[Pattern]) -> Counter[str]:
-    """Pages under each finding, status and outcome, and under "responses" for all of them."""
-    counts: Counter[str] = Counter()
-    for pattern, pages in totals.items():
-        counts.update(
-            dict.fromkeys(
-                ["responses", pattern.status, pattern.stock, *pattern.findings.split()], pages
-            )
-        )
-    return counts
-
-
-def unmended_labels(totals: Counter[Pattern]) -> dict[str, Counter[str]]:
-    """For each label that names no encoding, the encodings that its pages were really in."""
-    found: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for pattern, pages in totals.most_common():
-        if Finding.LABEL_UNKNOWN in pattern.findings:
-            for raw in {pattern.header, pattern.meta} - {"", OTHER_LABELS}:
-                if not mend(raw).encoding:
-                    found[raw][pattern.encoding] += pages * (pattern.encoding != ASCII)
-    return {raw: +encodings for raw, encodings in found.items()}
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    domain: str
-    began: list[str]
-    stopped: list[str]
-    garbled_before: int
-    garbled_after: int
-
-
-def compare(before: list[Domain], after: list[Domain]) -> list[Change]:
-    """Findings that began or stopped. A domain that one run did not visit shows neither."""
-    earlier = {domain.name: domain for domain in before}
-    changes = []
-    for domain in after:
-        if old := earlier.get(domain.name):
-            was, now = old.findings().keys(), domain.findings().keys()
-            if was != now:
-                changes.append(
-                    Change(
-                        domain.name,
-                        sorted(now - was),
-                        sorted(was - now),
-                        old.garbled,
-                        domain.garbled,
-                    )
-                )
-    return changes

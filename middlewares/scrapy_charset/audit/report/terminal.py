@@ -7,9 +7,10 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Column, Table
 
-from scrapy_charset.audit.report.advice import advice_for
+from scrapy_charset.audit.report.advice import NO_PAGES, advice_for
 from scrapy_charset.audit.report.building import Report
-from scrapy_charset.audit.report.summary import Domain, Entry
+from scrapy_charset.audit.report.comparison import Comparison, Direction
+from scrapy_charset.audit.report.summary import Counts, Domain, Entry
 from scrapy_charset.audit.store.records import Outcome
 from scrapy_charset.explanation import counted
 from scrapy_charset.safe_text import printable
@@ -28,15 +29,22 @@ def write_table(report: Report, out: TextIO, limit: int) -> None:
         highlight=False,
         width=None if out.isatty() else FILE_WIDTH,
     )
-    if report.changes is not None:
-        _changes(console, report, limit)
+    if report.comparison:
+        console.print(printable("From run {} to run {}:".format(*report.runs)))
+    if not report.domains:
+        console.print(NO_PAGES)
+        return
+    if report.comparison:
+        _trends(console, report.comparison, limit)
+        _changes(console, report.comparison, limit)
         return
     shown = report.domains[:limit]
-    table = _table("Domain", ">Pages", ">Garbled", ">Guessed", ">Repaired", ">Lost", "Findings")
+    counted_columns = (f">{name.capitalize()}" for name in Counts._fields[1:])
+    table = _table("Domain", ">Pages", *counted_columns, "Findings")
     for domain in shown:
-        findings = sorted(domain.findings().items(), key=lambda found: -found[1])
+        findings = sorted(domain.profile.findings.items(), key=lambda found: -found[1])
         listed = ", ".join(f"{name} {pages:,}" for name, pages in findings)
-        table.add_row(printable(domain.name), *(f"{n:,}" for n in domain.counts()), listed or "-")
+        table.add_row(printable(domain.name), *(f"{n:,}" for n in domain.counts), listed or "-")
     console.print(table)
     _more(console, len(report.domains) - limit)
     for domain in shown:
@@ -65,12 +73,12 @@ def _more(console: Console, hidden: int) -> None:
 
 
 def _advise(console: Console, domain: Domain, in_full: bool, limit: int) -> None:
-    entries = domain.worst_first()
+    entries = domain.entries
     if in_full:
         for entry in entries[:limit]:
             _describe(console, entry)
         _more(console, len(entries) - limit)
-    elif domain.garbled or domain.guessed or domain.statuses().get("lost"):
+    elif domain.counts.garbled or domain.counts.guessed or domain.counts.lost:
         harmful = (
             e.pattern
             for e in entries
@@ -95,7 +103,7 @@ def _describe(console: Console, entry: Entry) -> None:
         advice_for(pattern),
     ]
     for example in entry.examples():
-        lines.append(example["url"])
+        lines.append(example["url"] + " (shortened)" * example["shortened"])
         if example["scrapy"] != example["resolved"]:
             lines += (
                 f"  Scrapy reads: {example['scrapy']}",
@@ -104,12 +112,22 @@ def _describe(console: Console, entry: Entry) -> None:
     console.print(_indented("\n".join(map(printable, lines))))
 
 
-def _changes(console: Console, report: Report, limit: int) -> None:
-    changes = report.changes or []
-    console.print(printable("From run {} to run {}:".format(*report.runs)))
-    if not changes:
-        console.print("No finding began or stopped on a domain that both runs visited.")
+def _trends(console: Console, comparison: Comparison, limit: int) -> None:
+    if not comparison.trends:
+        console.print("No domain got worse or better by more than chance.")
+    for direction in Direction:
+        if trends := comparison.going(direction):
+            title = f"\n{direction.capitalize()}: {counted(len(trends), 'domain')}"
+            console.print(title, style="bold")
+            for trend in trends[:limit]:
+                console.print(_indented(f"{printable(trend.domain)}: {trend.summary()}"))
+            _more(console, len(trends) - limit)
+
+
+def _changes(console: Console, comparison: Comparison, limit: int) -> None:
+    if not (changes := comparison.changes):
         return
+    console.print("\nFindings that began or stopped, even on a single page:")
     table = _table("Domain", "Began", "Stopped", ">Garbled before", ">Garbled after")
     for c in changes[:limit]:
         findings = (", ".join(c.began) or "-", ", ".join(c.stopped) or "-")

@@ -1,8 +1,9 @@
 """Open the store that a location names."""
 
+from contextlib import suppress
 from pathlib import Path
 
-from scrapy_charset.audit.store.records import Store, StoreError
+from scrapy_charset.audit.store.records import Store, StoreError, StoreLocked
 from scrapy_charset.audit.store.sqlite_store import SqliteStore
 
 
@@ -17,3 +18,9 @@ def open_store(location: str) -> Store:
     except ImportError:
         raise StoreError("a Redis store needs the extra: install scrapy-charset[redis]") from None
     return RedisStore(location)
+
+
+def create_store(location: str) -> None:
+    """For a command, which should fail before its work and not after it."""
+    with suppress(StoreLocked):  # it is there, and will be tried again
+        open_store(location).create()

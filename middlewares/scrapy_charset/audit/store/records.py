@@ -1,9 +1,10 @@
 """What an audit store holds, whatever its kind. docs/audit.md describes the formats."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 FORMAT_VERSION = 1
 # For each host in each run. Past this, new patterns lose their labels and keep their counts.
@@ -11,6 +12,9 @@ MOST_PATTERNS = 32
 MOST_EXAMPLES = 3
 OTHER_LABELS = "(other)"
 ASCII = "ASCII"
+LOCK_SECONDS = 20
+
+T = TypeVar("T")
 
 
 class StoreError(Exception):
@@ -19,6 +23,10 @@ class StoreError(Exception):
 
 class StoreUnavailable(StoreError):
     """The store cannot be reached or written now, and may be later."""
+
+
+class StoreLocked(StoreUnavailable):
+    """Another program is using the store."""
 
 
 class Outcome(StrEnum):
@@ -73,12 +81,28 @@ class Store(Protocol):
     def check(self) -> None:
         """Raise StoreError if something else is in its place. Never waits on a network."""
 
+    def create(self) -> None:
+        """Make the store unless it is there. Raise StoreError if it cannot be written."""
+
     def write(self, batch: Batch) -> None: ...
 
     def runs(self) -> dict[str, str]:
         """Each run's name, and when it started."""
 
-    def rows(self) -> Iterable[Row]: ...
+    def hosts(self) -> Iterable[str]: ...
+
+    def rows(self, run: str, hosts: Collection[str] | None = None) -> list[Row]: ...
+
+
+def patiently(operation: Callable[[], T], is_abandoned: Callable[[], bool] = bool) -> T:
+    """Wait for a lock here, because Ctrl-C cannot interrupt a wait inside SQLite."""
+    deadline = time.monotonic() + LOCK_SECONDS
+    while True:
+        try:
+            return operation()
+        except StoreLocked:
+            if time.monotonic() > deadline or is_abandoned():
+                raise
 
 
 def check_version(name: str, version: int) -> None:

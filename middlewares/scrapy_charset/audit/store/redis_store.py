@@ -1,8 +1,9 @@
 """The audit store in Redis, for the workers of a distributed crawl."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -73,6 +74,10 @@ class RedisStore:
     def check(self) -> None:
         """Our keys have their own prefix, and their version is checked at each write."""
 
+    def create(self) -> None:
+        with self._checked(must_exist=False):
+            self._client.setnx(PREFIX + "version", FORMAT_VERSION)
+
     def write(self, batch: Batch) -> None:
         arguments: list[str | int] = [batch.number, batch.run, batch.started]
         for (host, pattern), tally in batch.tallies.items():
@@ -87,17 +92,26 @@ class RedisStore:
         with self._checked():
             return dict(self._client.hgetall(PREFIX + "runs"))
 
-    def rows(self) -> list[Row]:
+    def hosts(self) -> set[str]:
+        return {row[1] for rows in self._rows_by_run.values() for row in rows}
+
+    def rows(self, run: str, hosts: Collection[str] | None = None) -> list[Row]:
+        return [row for row in self._rows_by_run.get(run, ()) if hosts is None or row[1] in hosts]
+
+    @cached_property
+    def _rows_by_run(self) -> dict[str, list[Any]]:
+        """All runs share a hash, so it is read once."""
+        found: dict[str, list[Any]] = {}
         with self._checked():
             responses, examples = (
                 dict(self._client.hscan_iter(PREFIX + name, count=5000))
                 for name in ("responses", "examples")
             )
-            rows: list[Any] = [
-                (*json.loads(key), int(count), examples.get(key, ""))
-                for key, count in responses.items()
-            ]
-            return rows
+            keys = json.loads(f"[{','.join(responses)}]")
+            for fields, (key, count) in zip(keys, responses.items(), strict=True):
+                row = (*fields, int(count), examples.get(key, ""))
+                found.setdefault(fields[0], []).append(row)
+        return found
 
     @contextmanager
     def _checked(self, must_exist: bool = True) -> Iterator[None]:

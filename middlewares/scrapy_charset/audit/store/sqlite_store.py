@@ -1,10 +1,11 @@
 """The audit store as a SQLite file, which several processes can share."""
 
+import json
 import sqlite3
-import struct
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from scrapy_charset.audit.store.records import (
     FORMAT_VERSION,
@@ -14,18 +15,18 @@ from scrapy_charset.audit.store.records import (
     Pattern,
     Row,
     StoreError,
+    StoreLocked,
     StoreUnavailable,
     Tally,
     check_version,
 )
 
 APPLICATION_ID = int.from_bytes(b"schs")
-LOCK_SECONDS = 20
+# One try. patiently() makes more.
+TRY_SECONDS = 0.25
 # Not "ro": after a writer is killed, a reader must roll its journal back. It creates nothing.
-READ, WRITE = "rw", "rwc"
+READ, WRITE = "mode=rw", "mode=rwc"
 
-# https://www.sqlite.org/fileformat.html#the_database_header: magic, user version, application id.
-_HEADER = struct.Struct(">16s44xI4xI")
 _KEY = "run, host, header, meta, encoding, findings, status, stock"
 _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
@@ -44,57 +45,84 @@ class SqliteStore:
         self.name, self.identity = str(path), str(self.path)
 
     def check(self) -> None:
+        """Only SQLite may open the file: closing it in any other way drops this process's locks."""
         if self.path.is_dir():
             raise StoreError(f"{self.name} is a folder, not an audit store")
-        if not self.path.is_file():
+        if not self.path.is_file() or not self.path.stat().st_size:
             return
-        # SQLite writes to some databases merely on opening them, so the header is read directly.
-        try:
-            with self.path.open("rb") as file:
-                header = file.read(_HEADER.size)
-        except OSError as error:
-            raise StoreUnavailable(f"{self.name}: {error.strerror}") from error
-        if header:
-            magic, version, application = _HEADER.unpack(header.ljust(_HEADER.size))
-            if (magic, application) != (b"SQLite format 3\0", APPLICATION_ID):
+        # Without "immutable", SQLite writes to some databases merely on opening them.
+        with self._connection("mode=ro&immutable=1") as database:
+            # A writer may be midway, so the file's size need not yet agree with its header.
+            database.execute("PRAGMA writable_schema = ON")
+            if _pragma(database, "application_id") != APPLICATION_ID:
                 raise StoreError(f"{self.name} is not a scrapy-charset audit store")
-            check_version(self.name, version)
+            check_version(self.name, _pragma(database, "user_version"))
+
+    def create(self) -> None:
+        with self._writing() as database:
+            # Only a real write shows that the journal can be made beside the file.
+            database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def write(self, batch: Batch) -> None:
-        with self._connection(WRITE) as database:
-            database.execute("BEGIN IMMEDIATE")
-            if not database.execute("PRAGMA user_version").fetchone()[0]:
-                for statement in _SCHEMA:
-                    database.execute(statement)
+        with self._writing() as database:
             database.execute("INSERT OR IGNORE INTO runs VALUES (?, ?)", (batch.run, batch.started))
             for (host, pattern), tally in batch.tallies.items():
                 _add(database, (batch.run, host), pattern, tally)
-            database.execute("COMMIT")
 
     def runs(self) -> dict[str, str]:
-        with self._connection(READ) as database:
-            return dict(database.execute("SELECT name, started FROM runs"))
+        return dict(self._read("SELECT name, started FROM runs"))
 
-    def rows(self) -> list[Row]:
+    def hosts(self) -> list[str]:
+        return [host for (host,) in self._read("SELECT DISTINCT host FROM patterns")]
+
+    def rows(self, run: str, hosts: Collection[str] | None = None) -> list[Row]:
+        query = f"SELECT {_KEY}, responses, examples FROM patterns WHERE run = ?"
+        if hosts is None:
+            return self._read(query, run)
+        query += " AND host IN (SELECT value FROM json_each(?))"
+        return self._read(query, run, json.dumps(list(hosts)))
+
+    def _read(self, query: str, *values: str) -> list[Any]:
+        self.check()
+        if not self.path.exists() or not self.path.stat().st_size:
+            raise StoreError(f"{self.name}: no audit store is there")
         with self._connection(READ) as database:
-            return database.execute(f"SELECT {_KEY}, responses, examples FROM patterns").fetchall()
+            return database.execute(query, values).fetchall()
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        self.check()
+        with self._connection(WRITE) as database:
+            database.execute("BEGIN IMMEDIATE")
+            if not _pragma(database, "user_version"):
+                for statement in _SCHEMA:
+                    database.execute(statement)
+            yield database
+            database.execute("COMMIT")
 
     @contextmanager
     def _connection(self, mode: str) -> Iterator[sqlite3.Connection]:
-        self.check()
         try:
             if mode == WRITE:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-            elif not self.path.exists() or not self.path.stat().st_size:
-                raise StoreError(f"{self.name}: no audit store is there")
-            uri = f"{self.path.as_uri()}?mode={mode}"
-            connection = sqlite3.connect(uri, timeout=LOCK_SECONDS, isolation_level=None, uri=True)
+            uri = f"{self.path.as_uri()}?{mode}"
+            connection = sqlite3.connect(uri, timeout=TRY_SECONDS, isolation_level=None, uri=True)
             with closing(connection):
                 yield connection
+        except (FileExistsError, NotADirectoryError) as error:
+            raise StoreUnavailable(f"{self.name}: a file is in the place of its folder") from error
         except (OSError, sqlite3.OperationalError) as error:
-            raise StoreUnavailable(f"{self.name}: {error}") from error
+            is_locked = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+            kind = StoreLocked if is_locked else StoreUnavailable
+            raise kind(f"{self.name}: {error}") from error
         except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB":
+                raise StoreError(f"{self.name} is not a scrapy-charset audit store") from error
             raise StoreError(f"{self.name} is corrupt: {error}") from error
+
+
+def _pragma(database: sqlite3.Connection, name: str) -> int:
+    return int(database.execute(f"PRAGMA {name}").fetchone()[0])
 
 
 def _add(

@@ -1,7 +1,6 @@
 """The spider behind the crawl command, and the guard that keeps it on the given sites."""
 
-import json
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -12,10 +11,9 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.linkextractors import LinkExtractor
 from twisted.python.failure import Failure
 
-from scrapy_charset.cli.progress import Progress
 from scrapy_charset.components.lookup import provenance_of
 from scrapy_charset.components.robots import is_for_rules
-from scrapy_charset.explanation import counted
+from scrapy_charset.masking import without_credentials
 from scrapy_charset.safe_text import spreadsheet_cell
 
 # Redirects are not pages, but a site of nothing else must not keep the crawl going.
@@ -40,51 +38,55 @@ def site_of(url: str) -> tuple[str, int | None] | None:
 class SiteSpider(Spider):
     name = "scrapy-charset"
 
-    def __init__(self, urls: list[str], max_pages: int, for_spreadsheet: bool) -> None:
+    def __init__(
+        self,
+        starts: list[str],
+        single_pages: list[str],
+        max_pages: int,
+        for_spreadsheet: bool,
+        failures: dict[str, str],
+        on_page: Callable[[], None],
+    ) -> None:
         super().__init__()
-        self._starts = [Request(url, errback=self._note_failure) for url in urls]
-        self.sites = {site_of(request.url) for request in self._starts}
+        self._first = [
+            Request(url, callback, errback=self._note_failure)
+            for urls, callback in ((starts, self.parse), (single_pages, self._read))
+            for url in urls
+        ]
+        self.sites = {site_of(request.url) for request in self._first}
         self.max_pages = max_pages
-        self.failures: dict[str, str] = {}
-        self.progress = Progress()
-        self.pages = 0
+        self._failures, self._on_page = failures, on_page
         self._for_spreadsheet = for_spreadsheet
         self._links = LinkExtractor()
 
     async def start(self) -> AsyncIterator[Request]:
-        for request in self._starts:
+        for request in self._first:
             yield request
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
-        self.pages += 1
-        self.progress.show(f"Crawled {counted(self.pages, 'page')} of at most {self.max_pages:,}")
+        yield from self._read(response)
+        if isinstance(response, HtmlResponse):
+            links = self._links.extract_links(response)
+            yield from response.follow_all(x for x in links if site_of(x.url) in self.sites)
+
+    def _read(self, response: Response) -> Iterator[dict[str, Any]]:
+        self._on_page()
         if provenance := provenance_of(response):
             title, text = None, response.text
             if isinstance(response, HtmlResponse):
                 title = response.xpath("normalize-space(//title)").get()
                 text = " ".join(" ".join(response.xpath(_VISIBLE_TEXT).getall()).split())
-            item: dict[str, Any] = {
-                "url": response.url,
-                "title": title,
-                "text": text,
-                "provenance": provenance.to_dict(),
-            }
+            item = {"url": without_credentials(response.url), "title": title, "text": text}
             if self._for_spreadsheet:
-                item["provenance"] = json.dumps(item["provenance"])
-                item = {name: spreadsheet_cell(value) for name, value in item.items()}
-            yield item
-        if isinstance(response, HtmlResponse):
-            links = (
-                link
-                for link in self._links.extract_links(response)
-                if site_of(link.url) in self.sites
-            )
-            yield from response.follow_all(links)
+                cells = item | provenance.to_columns()
+                yield {name: spreadsheet_cell(value) for name, value in cells.items()}
+            else:
+                yield item | {"provenance": provenance.to_dict()}
 
     def _note_failure(self, failure: Failure) -> None:
         response = getattr(failure.value, "response", None)
         reason = f"HTTP status {response.status}" if response else failure.getErrorMessage()
-        self.failures[failure.request.url] = reason  # type: ignore[attr-defined]
+        self._failures[failure.request.url] = reason  # type: ignore[attr-defined]
 
 
 class Bounds:

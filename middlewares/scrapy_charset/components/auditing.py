@@ -1,0 +1,43 @@
+"""The audit store and the page log of one crawl."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from scrapy_charset.audit.page_log import PageLog
+from scrapy_charset.audit.recorder import Recorder, new_run_name
+from scrapy_charset.audit.store.records import StoreError
+from scrapy_charset.components.settings import Config, SettingError
+from scrapy_charset.whole_files import whole_file
+
+# In JOBDIR, from the start of a crawl until it has finished.
+RUN_FILE = "charset-audit-run"
+
+
+class Auditing:
+    def __init__(self, config: Config, job_folder: str | None) -> None:
+        self._run_file = Path(job_folder, RUN_FILE) if job_folder and config.audit else None
+        self.recorder: Recorder | None = None
+        if config.audit:
+            try:
+                self.recorder = Recorder(config.audit, self._run_name(config.audit_run))
+            except StoreError as error:
+                raise SettingError("CHARSET_AUDIT", error) from None
+        self.log = PageLog(config.log) if config.log else None
+
+    def _run_name(self, given: str | None) -> str:
+        """A crawl that is resumed goes on with its run."""
+        if self._run_file and self._run_file.exists() and not given:
+            return self._run_file.read_text("utf-8")
+        name = given or new_run_name()
+        if self._run_file:
+            with whole_file(self._run_file, may_replace=True) as file:
+                file.write(name.encode())
+        return name
+
+    def close(self, reason: str, is_hurried: Callable[[], bool]) -> dict[str, int]:
+        """The stats for pages that could not be written."""
+        if self._run_file and reason == "finished":
+            self._run_file.unlink(missing_ok=True)
+        writers = {"log/unwritten": self.log, "audit/unwritten": self.recorder}
+        unwritten = {stat: writer.close(is_hurried) for stat, writer in writers.items() if writer}
+        return {stat: pages for stat, pages in unwritten.items() if pages}

@@ -1,0 +1,35 @@
+"""Files that appear whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def whole_file(target: Path, may_replace: bool = False) -> Iterator[BinaryIO]:
+    """What is written gets the name `target` only when the block ends without an error."""
+    if may_replace and target.exists() and not target.is_file():  # a device or a pipe
+        with target.open("wb") as stream:
+            yield stream
+        return
+    if may_replace:
+        target = target.resolve()
+    elif os.path.lexists(target):
+        raise FileExistsError(f"{target} exists, and was left as it is")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
+    try:
+        with draft.open("xb") as file:
+            yield file
+            if may_replace and target.exists():
+                file.flush()
+                os.fsync(file.fileno())
+                shutil.copymode(target, draft)
+        if not may_replace:
+            target.touch(exist_ok=False)  # someone may have taken the name meanwhile
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
