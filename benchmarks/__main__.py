@@ -4,8 +4,8 @@ from functools import cache
 from pathlib import Path
 from zipfile import BadZipFile
 
-from benchmarks import alarms, commands, crawls, reports, scaling, scores
-from benchmarks.pages import make_pages, read_pages
+from benchmarks import alarms, commands, crawls, exports, fields, reports, scaling, scores
+from benchmarks.pages import Page, make_pages, read_pages
 from benchmarks.slices import build_slices
 
 SLICE_SIZE = 400
@@ -14,10 +14,13 @@ SEED = 1
 
 def main() -> None:
     @cache
+    def pages() -> list[Page]:
+        return read_pages(arguments.pages) if arguments.pages else make_pages()
+
+    @cache
     def slices() -> scores.Slices:
-        pages = read_pages(arguments.pages) if arguments.pages else make_pages()
         return {
-            name: cases for name, cases in build_slices(pages, SLICE_SIZE, SEED).items() if cases
+            name: cases for name, cases in build_slices(pages(), SLICE_SIZE, SEED).items() if cases
         }
 
     benchmarks: dict[str, Callable[[], None]] = {
@@ -32,6 +35,10 @@ def main() -> None:
         "report": reports.report_time,
         "alarms": alarms.alarms,
         "probe": lambda: commands.probe_time(slices()),
+        "fields": lambda: fields.fields(pages()),
+        "table": lambda: exports.table_time(pages()),
+        "table-memory": lambda: exports.table_memory(pages()),
+        "cluster": lambda: commands.cluster_time(slices()),
         "archive": lambda: commands.archive_memory(slices()),
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks")

@@ -7,7 +7,8 @@ from scrapy_charset import signals
 from scrapy_charset.keys import key_changes, match_key
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Provenance, Source, Status
-from scrapy_charset.repair.text import RepairedText, repair_text
+from scrapy_charset.repair.tally import RepairedText
+from scrapy_charset.repair.text import repair_text
 from scrapy_charset.resolution import Resolution, resolve
 
 if TYPE_CHECKING:

@@ -69,11 +69,12 @@ def _on_damage(record: Record) -> Iterator[str]:
         yield f"Worked out from the context: {counted(record['inferred_characters'], 'character')}."
     if "unreadable" in record["findings"]:
         yield "Some text is still garbled or destroyed, and is left as it came."
+    if "truncated" in record["findings"]:
+        yield "The document is cut off before its end."
     if record["lost_characters"]:
-        yield (
-            f"Lost: {counted(record['lost_characters'], 'character')}, the first at position "
-            f"{record['lost_positions'][0]}. Only a new copy will help."
-        )
+        first = "".join(f", the first at position {n}" for n in record["lost_positions"][:1])
+        lost = counted(record["lost_characters"], "character")
+        yield f"Lost: {lost}{first}. Only a new copy will help."
 
 
 def _label(opening: str, declaration: Record, wrong: bool) -> str:

@@ -63,6 +63,10 @@ def key_changes(text: str) -> dict[str, int]:
     return {} if key == text else _by_code_point(Counter(text) - Counter(key))
 
 
+def is_nfc(text: str) -> bool:
+    return text.isascii() or unicodedata.is_normalized("NFC", text)
+
+
 def invisible_characters(text: str) -> dict[str, int]:
     """The invisible characters that `match_key` would remove, counted by code point."""
     if text.isascii():

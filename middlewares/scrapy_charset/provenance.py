@@ -1,6 +1,6 @@
 """The record of how a document's text was arrived at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -36,6 +36,7 @@ class Finding(StrEnum):
     INVALID_BYTES = "invalid-bytes"
     REPLACEMENT_CHARACTERS = "replacement-characters"
     UNREADABLE = "unreadable"
+    TRUNCATED = "truncated"
 
 
 WRONG_LABELS = frozenset({Finding.HEADER_WRONG, Finding.META_WRONG, Finding.BOM_WRONG})
@@ -145,19 +146,25 @@ class Provenance:
             "inferred_characters": self.inferred_characters,
         }
 
-    def to_columns(self) -> dict[str, Any]:
-        """The main keys, each with one plain value, for a row of a table."""
-        return {
-            "status": str(self.status),
-            "encoding": self.encoding,
-            "source": str(self.source),
-            "confidence": self.confidence,
-            "header": self.header and self.header.raw,
-            "meta": self.meta and self.meta.raw,
-            "findings": " ".join(self.findings),
-            "lost_characters": self.lost_characters,
-        }
-
     def explain(self) -> str:
         """A few sentences for a person."""
         return explain(self.to_dict())
+
+
+def as_lost(provenance: Provenance, finding: Finding) -> Provenance:
+    """With damage that its text does not show. A binary body stays binary."""
+    status = Status.BINARY if provenance.status is Status.BINARY else Status.LOST
+    findings = tuple(dict.fromkeys((*provenance.findings, finding)))
+    return replace(provenance, status=status, findings=findings)
+
+
+COLUMNS = (
+    "status", "encoding", "source", "confidence", "header", "meta", "findings", "lost_characters",
+)  # fmt: skip
+
+
+def as_columns(record: dict[str, Any]) -> dict[str, Any]:
+    """The main keys of `to_dict()`, each with one plain value, for a row of a table."""
+    labels = {name: record[name] and record[name]["raw"] for name in ("header", "meta")}
+    plain = labels | {"findings": " ".join(record["findings"])}
+    return {name: plain.get(name, record[name]) for name in COLUMNS}

@@ -25,6 +25,11 @@ class RepairLog:
         if key not in self._examples:
             self._examples[key] = first_difference(before, after)
 
+    def add(self, repair: Repair) -> None:
+        key = (repair.step, repair.encoding, repair.misread_as)
+        self._spans[key] += repair.spans
+        self._examples.setdefault(key, (repair.before, repair.after))
+
     @property
     def repairs(self) -> tuple[Repair, ...]:
         return tuple(

@@ -8,7 +8,7 @@ from scrapy_charset.decoding import BOM, is_ascii_compatible
 from scrapy_charset.detect.choice import detect
 from scrapy_charset.document import Document
 from scrapy_charset.formats.markup import language_of
-from scrapy_charset.formats.prose import format_of
+from scrapy_charset.formats.prose import Format, format_of
 from scrapy_charset.labels.bom import split_bom
 from scrapy_charset.labels.declarations import gather, with_confirmed_prescan, with_metas_of_text
 from scrapy_charset.labels.header import MAX_HEADER_LENGTH, ContentType, parse_content_type
@@ -84,6 +84,7 @@ def start_resolving(
     url: str | None,
     *,
     options: Options,
+    judges_prose: bool = True,
 ) -> Resolution | Callable[[], Resolution]:
     """The resolution of a body with no sign of damage. For another, the slow rest of the work."""
     received = bytes(body)
@@ -108,7 +109,7 @@ def start_resolving(
     if skipped:
         provenance = replace(provenance, repair_skipped=skipped)
     sound = Resolution(partial(_text, document, encoding), provenance)
-    signs = outcome.log is not None or signs_of_damage(document, encoding)
+    signs = outcome.log is not None or not judges_prose or signs_of_damage(document, encoding)
     if not signs:
         return sound
 
@@ -116,7 +117,7 @@ def start_resolving(
         if not (signs is True or shows_damage(signs)):
             return sound
         decoded = outcome.text.lstrip(BOM) if outcome.text else sound.text
-        form = format_of(decoded, header.media_type, url)
+        form = format_of(decoded, header.media_type, url) if judges_prose else Format.NO_PROSE
         repaired = repair_prose(
             decoded, form, language_of(decoded), options, may_change=not skipped
         )
@@ -124,6 +125,12 @@ def start_resolving(
         return Resolution(repaired.text, with_damage(provenance, body, decoded, steps, repaired))
 
     return finish
+
+
+def resolve_encoding(body: bytes, content_type: str, options: Options) -> Resolution:
+    """As resolve(), for a caller that judges the prose itself."""
+    started = start_resolving(body, content_type, None, options=options, judges_prose=False)
+    return started if isinstance(started, Resolution) else started()
 
 
 def _text(document: Document, encoding: str) -> str:

@@ -28,8 +28,22 @@ def whole_file(target: Path, may_replace: bool = False) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(file.fileno())
                 shutil.copymode(target, draft)
-        if not may_replace:
-            target.touch(exist_ok=False)  # someone may have taken the name meanwhile
-        draft.replace(target)
+        if may_replace:
+            draft.replace(target)
+        else:
+            give_name(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def give_name(draft: Path, target: Path) -> None:
+    """Rename a file, unless the name is taken."""
+    try:
+        target.touch(exist_ok=False)
+    except FileExistsError:
+        raise FileExistsError(f"{target} exists, and was left as it is") from None
+    try:
+        draft.replace(target)
+    finally:
+        if draft.exists():  # it failed, or Ctrl-C came first
+            target.unlink()

@@ -1,39 +1,20 @@
 import csv
 import gzip
 import io
-import json
 import os
 import random
 import unicodedata
-import zlib
 from pathlib import Path
 
-import brotli
 import pytest
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
 
-from crawler.demo_site.hosts import page
 from crawler.demo_site.server import Page
 from crawler.demo_site.texts import NOTICES, encode
 from scrapy_charset import match_key
 from scrapy_charset.decoding import decode
 from scrapy_charset.sources.source import LARGEST_DOCUMENT
-from tests.crawling import command, report
-
-LYING = page("ru", "windows-1251", "iso-8859-1")
-
-
-def probe(*arguments, **options):
-    done = command("probe", *arguments, "--format", "jsonl", **options)
-    return done, [json.loads(line) for line in done.stdout.splitlines()]
-
-
-def write(folder, files):
-    for name, body in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(body)
-    return folder
+from tests.crawling import command
+from tests.sources.probing import LYING, probe, write
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -76,6 +57,7 @@ def test_a_korean_roster_in_seven_states(tmp_path, seed):
     }
     assert (done.returncode, done.stderr) == (
         1,
+        "140 rows: 20 values repaired, 20 lost.\n  name: 20 repaired, 20 lost\n"
         f"7 documents: 5 clean, 1 repaired, 1 lost. Obtain again: {folder / 'lost.csv'}\n",
     )
     for state in verdicts:
@@ -174,94 +156,6 @@ def test_standard_input_and_urls(serve):
         ("windows-1251", [finding]) for finding in ("undeclared", "header-wrong", "undeclared")
     ]
     assert (done.returncode, "404" in done.stderr) == (3, True)
-
-
-def warc(urls, packed=True, coding="gzip", body=None):
-    writer = WARCWriter(archive := io.BytesIO(), gzip=packed)
-    for url in urls:
-        headers = StatusAndHeaders(
-            "200 OK",
-            [("Content-Type", LYING.content_type), ("Content-Encoding", coding)],
-            "HTTP/1.1",
-        )
-        writer.write_record(
-            writer.create_warc_record(
-                url, "response", io.BytesIO(body or gzip.compress(LYING.body)), http_headers=headers
-            )
-        )
-    return archive.getvalue()
-
-
-def test_an_archive_feeds_the_audit_with_each_records_headers_on_all_cores(tmp_path):
-    urls = [f"http://site{n % 2}.com/{n}" for n in range(500)]
-    write(tmp_path, {"crawl.warc.gz": warc(urls)})
-    done, records = probe(
-        tmp_path / "crawl.warc.gz", "--audit", tmp_path / "audit.db", "--jobs", "2"
-    )
-    assert done.returncode == 0
-    assert [record["path"].partition("#")[2] for record in records] == urls
-    assert [d["findings"] for d in report(tmp_path / "audit.db")["domains"]] == [
-        {"header-wrong": 250}
-    ] * 2
-
-
-def test_an_arc_archive_is_read(tmp_path):
-    version = b"1 0 Test\nURL IP-address Archive-date Content-type Archive-length\n\n"
-    response = (
-        f"HTTP/1.0 200 OK\r\nContent-Type: {LYING.content_type}\r\n\r\n".encode() + LYING.body
-    )
-    arc = b"filedesc://a.arc 0.0.0.0 20080101000000 text/plain %d\n%b" % (len(version) - 1, version)
-    arc += b"http://a.example/ 127.0.0.1 20080101000000 text/html %d\n%b\n" % (
-        len(response),
-        response,
-    )
-    done, records = probe(write(tmp_path, {"a.arc": arc}))
-    assert (done.returncode, [record["findings"] for record in records]) == (0, [["header-wrong"]])
-
-
-@pytest.mark.parametrize("packed", [True, False])
-@pytest.mark.parametrize("share", [0.69, 0.75, 0.85, 0.95])
-def test_an_archive_that_is_cut_off_is_reported_after_its_whole_records(tmp_path, packed, share):
-    archive = warc([f"http://a.example/{n}" for n in range(3)], packed)
-    done, records = probe(
-        write(tmp_path, {"a.warc": archive[: int(len(archive) * share)], "z.txt": b"z"})
-    )
-    assert (done.returncode, len(records), "cut off" in done.stderr) == (3, 3, True)
-
-
-def test_no_path_in_an_archive_leaves_the_output_folder(tmp_path):
-    urls = [
-        "http://../../../x",
-        "http://a/%2e%2e/%2e%2e/%2e%2e/x",
-        "http:///etc/x",
-        "http://a/..\\..\\x",
-        "http://a/" + "y" * 999,
-        "http://a/b",
-        "http://a/b",
-        "http://a/b/c",
-    ]
-    done = command(
-        "probe", write(tmp_path / "in", {"a.warc": warc(urls)}), "--out", tmp_path / "deep/down/out"
-    )
-    written = [path for path in tmp_path.rglob("*") if path.is_file() and path.parent.name != "in"]
-    assert (done.returncode, len(written)) == (0, len(urls))
-    assert all(path.is_relative_to(tmp_path / "deep/down/out") for path in written)
-
-
-@pytest.mark.parametrize(
-    ("coding", "pack"), [("br", brotli.compress), ("deflate", zlib.compress), ("gzip", bytes)]
-)
-def test_a_records_body_is_unpacked(coding, pack):
-    _, records = probe("-", stdin=warc(["http://a.example/"], coding=coding, body=pack(LYING.body)))
-    assert [record["encoding"] for record in records] == ["windows-1251"]
-
-
-def test_a_record_whose_packed_body_is_cut_off_is_reported():
-    done, records = probe(
-        "-", stdin=warc(["http://a.example/"], body=gzip.compress(LYING.body)[:-30])
-    )
-    assert (done.returncode, records) == (3, [])
-    assert "http://a.example/: its gzip body is cut off" in done.stderr
 
 
 def test_gzip_that_is_no_archive_is_one_binary_document():

@@ -1,5 +1,6 @@
 import asyncio
 import copy
+import csv
 import dataclasses
 import gc
 import json
@@ -362,3 +363,22 @@ def test_keys_are_written_beside_their_fields_and_counted(caplog):
 def test_the_named_field_never_overwrites_scraped_data(serve):
     items = crawl(Pages, {"CHARSET_ITEM_FIELD": "path"}, site=serve(PAGES)).items
     assert sorted(item["path"] for item in items) == ["EUC-KR", "GBK", "KOI8-R"]
+
+
+@pytest.mark.parametrize("listed", [None, ["origin", "name"], {"name": "Name", "origin": "From"}])
+def test_a_csv_feed_has_provenance_in_flat_columns(serve, tmp_path, listed):
+    class Names(Spider):
+        def parse(self, response):
+            yield {"name": ["a", "b"]}
+
+    site = serve({"/": Page("<p>CafÃ© crÃ¨me</p>".encode(), "text/html; charset==cmd")})
+    feeds = {str(tmp_path / "items.csv"): {"format": "csv", "fields": listed, "mode": "append"}}
+    crawl(Names, {"FEEDS": feeds, "CHARSET_ITEM_FIELD": "origin"}, start_urls=[site.url()])
+    [row] = csv.DictReader((tmp_path / "items.csv").read_text("utf-8").splitlines())
+    name, origin = ("Name", "From") if isinstance(listed, dict) else ("name", "origin")
+    assert (row[name], row[f"{origin}_status"], row[f"{origin}_header"]) == (
+        "a,b",
+        "repaired",
+        "'=cmd",
+    )
+    assert origin not in row

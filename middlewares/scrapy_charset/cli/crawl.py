@@ -36,6 +36,7 @@ def run(arguments: Namespace) -> Exit:
         single_pages,
         max_pages=arguments.max_pages or max(USUAL_PAGES, given),
         output=_checked_output(arguments),
+        with_bom=arguments.bom,
         settings={
             "DOWNLOAD_DELAY": arguments.delay,
             "CHARSET_AUDIT": arguments.audit,

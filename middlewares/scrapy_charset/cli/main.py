@@ -13,6 +13,7 @@ from scrapy_charset.audit.store.records import StoreError
 from scrapy_charset.cli.outcome import Exit, UsageError, complain
 from scrapy_charset.options import OptionError
 from scrapy_charset.provenance import Finding
+from scrapy_charset.sources.source import SourceError
 
 FAILURES = (*map(str, Finding), "garbled", "mislabelled", "repaired", "lost", "worse")
 
@@ -34,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.BROKEN_PIPE
-    except (UsageError, StoreError, OptionError, OSError) as error:
+    except (UsageError, StoreError, OptionError, SourceError, OSError) as error:
         complain(f"error: {error}")
         return Exit.USAGE
     except KeyboardInterrupt as interruption:
@@ -147,20 +148,30 @@ def _parser() -> argparse.ArgumentParser:
         help="print the unmended labels as a CHARSET_ALIASES block",
     )
 
-    probe = command("probe", "judge files, folders, URLs and web archives")
+    probe = command("probe", "judge and mend files, tables, URLs and web archives")
     probe.add_argument("inputs", nargs="+", metavar="PATH_OR_URL", help="or - for standard input")
     probe.add_argument("--format", choices=("table", "jsonl", "csv"), default="table")
     probe.add_argument(
         "--explain", action="store_true", help="show the evidence and the runners-up"
     )
     probe.add_argument("--out", metavar="DIR", help="write UTF-8 copies under this folder")
-    probe.add_argument("--encoding", help="force this encoding")
     probe.add_argument(
+        "--changes",
+        metavar="FILE",
+        help="list each repaired or lost value of a table in a new file",
+    )
+    probe.add_argument(
+        "--no-header", action="store_true", help="the first row of a CSV or TSV file is data"
+    )
+    probe.add_argument("--encoding", help="force this encoding")
+    machines = probe.add_mutually_exclusive_group()
+    machines.add_argument(
         "--jobs",
         type=_positive,
         metavar="N",
         help="processes for large batches (default: one for each core)",
     )
+    machines.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
     for recording in (crawl, probe):
         recording.add_argument(
@@ -169,5 +180,8 @@ def _parser() -> argparse.ArgumentParser:
         recording.add_argument("--run", help="the name of this run in the store")
         recording.add_argument(
             "--no-repair", action="store_true", help="decode, and repair nothing"
+        )
+        recording.add_argument(
+            "--bom", action="store_true", help="start CSV files with a byte order mark, for Excel"
         )
     return parser

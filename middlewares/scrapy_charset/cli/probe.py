@@ -3,13 +3,9 @@
 import os.path
 import sys
 from argparse import Namespace
-from collections import Counter
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from scrapy_charset.audit.recorder import Recorder
-from scrapy_charset.audit.store.location import create_store
 from scrapy_charset.cli.listing import start_listing
 from scrapy_charset.cli.outcome import Exit, UsageError, complain
 from scrapy_charset.cli.progress import Progress
@@ -17,68 +13,105 @@ from scrapy_charset.explanation import counted
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Status
 from scrapy_charset.safe_text import printable
-from scrapy_charset.sources.inputs import is_url, sources_in
-from scrapy_charset.sources.judging import Task, judge_all
-from scrapy_charset.sources.source import Problem
+from scrapy_charset.sources.inputs import is_url
+from scrapy_charset.sources.probing import Plan, Probe
+from scrapy_charset.sources.results import Advance, Judgement, TableCounts, Task
+from scrapy_charset.sources.source import SourceError
 
-# The closing line names this many lost documents; the listing has them all.
-NAMED_LOSSES = 50
+SHOWN_COLUMNS = 20
 
 
 def run(arguments: Namespace) -> Exit:
-    options = Options(repair=not arguments.no_repair, encoding=arguments.encoding)
-    paths = [name for name in arguments.inputs if name != "-" and not is_url(name)]
-    if len(paths) == len(arguments.inputs) and not any(map(os.path.lexists, paths)):
-        raise UsageError(f"no such file or folder: {', '.join(paths)}")
-    out = _checked_folder(arguments.out, paths) if arguments.out else None
-    if arguments.audit:
-        create_store(arguments.audit)
-    recorder = Recorder(arguments.audit, arguments.run) if arguments.audit else None
-    sources = chain.from_iterable(map(sources_in, arguments.inputs))
+    probe = Probe(plan := _plan(arguments))
     show = start_listing(arguments.format, arguments.explain)
     shares_terminal = sys.stdout.isatty()
     progress = Progress()
-    statuses: Counter[Status] = Counter()
-    losses: list[str] = []
-    problems = 0
     try:
-        for result in judge_all(sources, Task(options, out, bool(recorder)), arguments.jobs):
-            if isinstance(result, Problem):
-                problems += 1
-                progress.clear()
-                complain(f"{result.name}: {result.reason}")
-                continue
-            if shares_terminal:
-                progress.clear()
-            show(result)
-            statuses[result.provenance.status] += 1
-            if result.provenance.status is Status.LOST and len(losses) < NAMED_LOSSES:
-                losses.append(result.name)
-            if recorder and result.audit:
-                recorder.record_example(*result.audit)
-            progress.show(f"Judged {counted(statuses.total(), 'document')}")
+        with probe:
+            for result in probe.results():
+                if isinstance(result, Advance):
+                    progress.show(printable(result.name), result.share)
+                elif isinstance(result, Judgement):
+                    if shares_terminal:
+                        progress.clear()
+                    show(result)
+                    progress.show(f"Judged {counted(probe.statuses.total(), 'document')}")
+                else:
+                    progress.clear()
+                    complain(f"{result.name}: {result.reason}")
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(_left_undone(probe, plan)) from None
+    except (SourceError, OSError) as error:
+        if isinstance(error, BrokenPipeError) or not probe.statuses:
+            raise
+        complain(f"error: {error}; {_left_undone(probe, plan)}")
+        return Exit.INCOMPLETE
     finally:
         progress.clear()
-        if recorder and recorder.close():
-            problems += 1
     # Only the table is for people; the other formats stay pure.
-    print(
-        _closing_line(statuses, losses, problems),
-        file=sys.stdout if arguments.format == "table" else sys.stderr,
+    summary = "\n".join(map(printable, [*_by_column(probe.tables), _closing_line(probe)]))
+    print(summary, file=sys.stdout if arguments.format == "table" else sys.stderr)
+    return Exit.INCOMPLETE if probe.problems else Exit.FOUND if probe.losses else Exit.OK
+
+
+def _plan(arguments: Namespace) -> Plan:
+    paths = [name for name in arguments.inputs if name != "-" and not is_url(name)]
+    if len(paths) == len(arguments.inputs) and not any(map(os.path.lexists, paths)):
+        raise UsageError(f"no such file or folder: {', '.join(paths)}")
+    if arguments.bom and not arguments.out:
+        raise UsageError("--bom is for copies, so it needs --out")
+    changes = Path(arguments.changes) if arguments.changes else None
+    if changes and (os.path.lexists(changes) or arguments.changes == arguments.audit):
+        raise UsageError(f"{changes} exists or is the store; choose another name")
+    task = Task(
+        Options(repair=not arguments.no_repair, encoding=arguments.encoding),
+        is_audited=bool(arguments.audit),
+        lists_changes=bool(changes),
+        with_bom=arguments.bom,
+        has_header=not arguments.no_header,
     )
-    return Exit.INCOMPLETE if problems else Exit.FOUND if losses else Exit.OK
+    return Plan(
+        arguments.inputs,
+        task,
+        _checked_folder(arguments.out, paths) if arguments.out else None,
+        changes,
+        arguments.audit,
+        arguments.run,
+        arguments.jobs,
+        arguments.scheduler,
+    )
 
 
-def _closing_line(statuses: Counter[Status], losses: list[str], problems: int) -> str:
+def _left_undone(probe: Probe, plan: Plan) -> str:
+    rest = "the rest was not judged or copied" if plan.out else "the rest was not judged"
+    changes = f", and {plan.changes} was not written" if plan.changes else ""
+    return f"after {counted(probe.statuses.total(), 'document')}, {rest}{changes}"
+
+
+def _by_column(tables: TableCounts) -> Iterator[str]:
+    if not tables.rows:
+        return
+    repaired, lost = tables.total(Status.REPAIRED), tables.total(Status.LOST)
+    yield f"{counted(tables.rows, 'row')}: {counted(repaired, 'value')} repaired, {lost:,} lost."
+    columns = list(dict.fromkeys(column for (column, _), _ in tables.values.most_common()))
+    for column in columns[:SHOWN_COLUMNS]:
+        repaired, lost = (tables.values[column, s] for s in (Status.REPAIRED, Status.LOST))
+        yield f"  {column}: {repaired:,} repaired, {lost:,} lost"
+    if len(columns) > SHOWN_COLUMNS:
+        yield f"  and {counted(len(columns) - SHOWN_COLUMNS, 'other column')}"
+
+
+def _closing_line(probe: Probe) -> str:
+    statuses, losses = probe.statuses, probe.losses
     shown = [status for status in Status if statuses[status] or status is not Status.BINARY]
     tally = ", ".join(f"{statuses[status]:,} {status}" for status in shown)
     line = f"{counted(statuses.total(), 'document')}: {tally}."
-    if problems:
-        line += f" {counted(problems, 'error')}, reported above."
+    if probe.problems:
+        line += f" {counted(probe.problems, 'error')}, reported above."
     if losses:
         more = statuses[Status.LOST] - len(losses)
         line += f" Obtain again: {', '.join(losses)}" + (f" and {more:,} more" if more else "")
-    return printable(line)
+    return line
 
 
 def _checked_folder(name: str, inputs: Iterable[str]) -> Path:
@@ -91,5 +124,4 @@ def _checked_folder(name: str, inputs: Iterable[str]) -> Path:
             raise UsageError(
                 f"--out {name} overlaps the input {given}; choose a folder apart from it"
             )
-    folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -5,6 +5,9 @@ import time
 
 TERMINAL_SECONDS = 0.2
 LOG_SECONDS = 5.0
+BAR_WIDTH = 24
+# A line that wraps cannot be rewritten.
+LONGEST_NAME = 40
 
 
 class Progress:
@@ -16,9 +19,12 @@ class Progress:
         self._due = time.monotonic() + self._interval
         self._width = 0
 
-    def show(self, message: str) -> None:
+    def show(self, message: str, share: float | None = None) -> None:
         if time.monotonic() < self._due:
             return
+        if share is not None:
+            bar = "#" * round(share * BAR_WIDTH)
+            message = f"[{bar:-<{BAR_WIDTH}}] {share:4.0%} {message[-LONGEST_NAME:]}"
         self._due = time.monotonic() + self._interval
         self.clear()
         print(message, end="" if self._in_place else "\n", file=sys.stderr, flush=True)

@@ -20,6 +20,8 @@ FIRST_PIPELINE = -1000
 LAST_PIPELINE = 1_000_000
 # Room for a checkpoint between two pipelines, whatever their numbers.
 GAP = 1e-6
+STOCK_CSV_EXPORTER = "scrapy.exporters.CsvItemExporter"
+CSV_EXPORTER = "scrapy_charset.components.csv_feed.CsvExporter"
 
 
 class Addon:
@@ -39,6 +41,8 @@ class Addon:
             from scrapy_charset.components.key_pipeline import MatchKeyPipeline  # needs itemadapter
 
             register("ITEM_PIPELINES", MatchKeyPipeline, FIRST_PIPELINE + 1)
+        if settings.getwithbase("FEED_EXPORTERS").get("csv") == STOCK_CSV_EXPORTER:
+            settings["FEED_EXPORTERS"].set("csv", CSV_EXPORTER, "addon")
         _add_checkpoints(settings)
 
 

@@ -22,7 +22,7 @@ from scrapy_charset.formats.prose import Format, format_of
 from scrapy_charset.labels.declarations import stock_codec
 from scrapy_charset.labels.header import ContentType
 from scrapy_charset.labels.meta import ends_in_meta
-from scrapy_charset.provenance import Finding, Provenance, Status
+from scrapy_charset.provenance import Finding, Provenance, Status, as_lost
 from scrapy_charset.resolution import Resolution, read_content_type
 from scrapy_charset.versions import stock_text
 
@@ -70,7 +70,9 @@ class Delivery:
         return self.response.headers.getlist(b"Content-Type")
 
     def as_reported(self, provenance: Provenance) -> Provenance:
-        """The labels of a page that was decoded and encoded again are about other bytes."""
+        """With what Scrapy knows. The labels of a page that was encoded again do not count."""
+        if "dataloss" in self.response.flags:
+            provenance = as_lost(provenance, Finding.TRUNCATED)
         if self.is_download and provenance.repair_skipped in (None, "disabled"):
             provenance = replace(provenance, repair_skipped="download")
         if not (self._decoded_as and name_one_decoder(self._decoded_as, str(provenance.encoding))):
@@ -143,7 +145,7 @@ class Delivery:
             if data is not received:
                 delivered = self._with_body(cls, form, Body(data), provenance)
         if not (is_read or self.is_for_rules):
-            provenance = as_unreadable(provenance)
+            provenance = as_lost(provenance, Finding.UNREADABLE)
         return delivered, provenance
 
     def _with_body(
@@ -193,11 +195,6 @@ class Delivery:
             and bool(provenance.meta or provenance.bom)
             and _LABEL_FINDINGS.isdisjoint(provenance.findings)
         )
-
-
-def as_unreadable(provenance: Provenance) -> Provenance:
-    findings = tuple(dict.fromkeys((*provenance.findings, Finding.UNREADABLE)))
-    return replace(provenance, status=Status.LOST, findings=findings)
 
 
 def _with_places_moved(provenance: Provenance, body: Body) -> Provenance:

@@ -19,6 +19,10 @@ logger = logging.getLogger(__name__)
 DECLARED_FIELD = "charset_provenance"
 
 
+def is_record(value: Any) -> bool:
+    return isinstance(value, dict) and "browser_encoding" in value
+
+
 class ItemMiddleware:
     """The spider middleware: only here are an item and its response seen together in time."""
 
@@ -57,7 +61,7 @@ class ItemMiddleware:
             if not field or not can_hold(item, field):
                 continue
             value = get_field(item, field)
-            if not value or (isinstance(value, dict) and "browser_encoding" in value):
+            if not value or is_record(value):
                 set_field(item, field, provenance and provenance.to_dict())
             elif not self._has_warned:
                 self._has_warned = True

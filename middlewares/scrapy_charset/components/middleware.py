@@ -14,13 +14,13 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 
 from scrapy_charset.components.auditing import Auditing
-from scrapy_charset.components.delivery import Delivery, as_unreadable
+from scrapy_charset.components.delivery import Delivery
 from scrapy_charset.components.lookup import Record, remember
 from scrapy_charset.components.monitor import Monitor
 from scrapy_charset.components.robots import asks_for_robots_txt, is_for_rules
 from scrapy_charset.components.settings import LostPolicy, read_settings
 from scrapy_charset.options import OptionError, Options
-from scrapy_charset.provenance import Provenance, Status
+from scrapy_charset.provenance import Finding, Provenance, Status, as_lost
 from scrapy_charset.resolution import Resolution, start_resolving
 from scrapy_charset.safe_text import printable
 from scrapy_charset.signals import charset_resolved
@@ -230,7 +230,7 @@ def _start(delivery: Delivery, options: Options) -> _Started:
         if not (resolution := started()).provenance.repairs:
             return resolution
         kept = _finished(start(options=replace(options, repair=False)))
-        return Resolution(kept.text, as_unreadable(kept.provenance))
+        return Resolution(kept.text, as_lost(kept.provenance, Finding.UNREADABLE))
 
     return unrepaired
 

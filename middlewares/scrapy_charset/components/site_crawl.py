@@ -1,5 +1,6 @@
 """A whole crawl with no Scrapy project, which Ctrl-C ends at once."""
 
+import codecs
 import logging
 import signal
 import sys
@@ -60,6 +61,7 @@ class Plan:
     single_pages: list[str]
     max_pages: int
     output: Path | None
+    with_bom: bool
     settings: dict[str, Any]
 
 
@@ -92,7 +94,7 @@ class SiteCrawl(logging.Handler):
         crawler.signals.connect(self._count, charset_resolved)
         with ExitStack() as stack:
             if plan.output:
-                stack.enter_context(_exporting(crawler, plan.output))
+                stack.enter_context(_exporting(crawler, plan.output, plan.with_bom))
             process.crawl(
                 crawler,
                 starts=plan.starts,
@@ -131,10 +133,11 @@ class SiteCrawl(logging.Handler):
 
 
 @contextmanager
-def _exporting(crawler: Crawler, output: Path) -> Iterator[None]:
+def _exporting(crawler: Crawler, output: Path, with_bom: bool) -> Iterator[None]:
     """Not a feed, which stays unfinished unless the spider closes."""
     with whole_file(output) as file:
         kind = EXPORTERS[output.suffix.lower()]
+        file.write(codecs.BOM_UTF8 if with_bom and kind is CsvItemExporter else b"")
         exporter = kind(file, encoding="utf-8", **{"indent": 0} if kind is JsonItemExporter else {})
         exporter.start_exporting()
         crawler.signals.connect(exporter.export_item, signals.item_scraped)

@@ -14,6 +14,7 @@ from twisted.python.failure import Failure
 from scrapy_charset.components.lookup import provenance_of
 from scrapy_charset.components.robots import is_for_rules
 from scrapy_charset.masking import without_credentials
+from scrapy_charset.provenance import as_columns
 from scrapy_charset.safe_text import spreadsheet_cell
 
 # Redirects are not pages, but a site of nothing else must not keep the crawl going.
@@ -78,7 +79,7 @@ class SiteSpider(Spider):
                 text = " ".join(" ".join(response.xpath(_VISIBLE_TEXT).getall()).split())
             item = {"url": without_credentials(response.url), "title": title, "text": text}
             if self._for_spreadsheet:
-                cells = item | provenance.to_columns()
+                cells = item | as_columns(provenance.to_dict())
                 yield {name: spreadsheet_cell(value) for name, value in cells.items()}
             else:
                 yield item | {"provenance": provenance.to_dict()}

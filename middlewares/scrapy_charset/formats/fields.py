@@ -41,7 +41,9 @@ _WHOLE_ADDRESS = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _LONGEST_ADDRESS = 2000
-_ADDRESS_NAME = re.compile(r"(?i)(?:url|uri|href|src|link|path|slug|cursor|token|^loc|guid)s?$")
+_ADDRESS_NAME = re.compile(
+    r"(?i)(?:url|uri|href|src|link|path|slug|cursor|token|^loc|guid|(?:\b|_)id|sku)s?$"
+)
 
 
 class Field(NamedTuple):
@@ -81,7 +83,12 @@ def is_address(text: str, start: int, end: int, name: str = "") -> bool:
         return False
     if _WHOLE_ADDRESS.fullmatch(text, start, end):
         return True
-    return bool(name and _ADDRESS_NAME.search(name[-8:])) and " " not in text[start:end].strip()
+    return bool(name) and names_addresses(name) and " " not in text[start:end].strip()
+
+
+def names_addresses(name: str) -> bool:
+    """Whether a key or a column has a name under which a single word is for machines."""
+    return _ADDRESS_NAME.search(name[-8:]) is not None
 
 
 def in_value(

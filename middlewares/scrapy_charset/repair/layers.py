@@ -7,11 +7,10 @@ from typing import NamedTuple
 from scrapy_charset.decoding import LOST, UTF8, WESTERN
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
-from scrapy_charset.options import Options
 from scrapy_charset.repair import controls, destroyed, scan
 from scrapy_charset.repair.candidates import Prose, candidates_of, could_give, spells_utf8
 from scrapy_charset.repair.channels import Channel, Reading
-from scrapy_charset.repair.search import BATCH, search
+from scrapy_charset.repair.search import BATCH, Setting, search
 
 # Three layers are rare. The bound only ends a search that goes round in a circle.
 MOST_LAYERS = 12
@@ -75,30 +74,29 @@ class Span:
         self._write(self.received)
 
 
-def undo_layers(
-    spans: Sequence[Span], verbatim: Sequence[Span], language: str | None, options: Options
-) -> None:
+def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], setting: Setting) -> None:
     """`verbatim` spans are changed only if the whole page was misread."""
+    options = setting.options
     unreadable: set[int] = set()
     circling: set[int] = set()
     changed = set(range(len(spans)))
     for _ in range(MOST_LAYERS):
         fields = [span.prose for span in spans]
-        suspects = scan.suspects([prose.text for prose in fields])
+        suspects = scan.suspects([prose.text for prose in fields], bool(setting.column_size))
         # A repair is new evidence for the other fields too, but there is no time to ask many again.
         if len(suspects) > BATCH:
             suspects = [index for index in suspects if index in changed]
         suspects = [index for index in suspects if not destroyed.is_only_marks(fields[index].text)]
         if not suspects:
             break
-        readings, undecided, whole_page = search(fields, suspects, language)
+        readings, undecided, whole_page = search(fields, suspects, setting)
         if whole_page and not options.permits(whole_page.written):
             whole_page = None
         undecided |= {i for i, r in readings.items() if not options.permits(r.channel.written)}
         readings = {index: readings[index] for index in readings.keys() - undecided}
         changed = set(readings)
         unreadable = (unreadable.difference(suspects) | undecided) - changed
-        if whole_page and verbatim:
+        if whole_page and verbatim and setting.may_change:
             _undo_verbatim(verbatim, whole_page)
         for index, reading in readings.items():
             spans[index].undo(reading)
@@ -115,6 +113,8 @@ def undo_layers(
             span.give_up()
         elif losses := controls.reading_of_losses(span.prose.text):
             span.undo(losses)
+        if span.steps and not setting.may_change:
+            span.give_up()
     marked = [span for span in spans if destroyed.may_be_destroyed(span.prose.text)]
     if marked:
         gains = destroyed.gains_of([span.prose.text for span in marked])

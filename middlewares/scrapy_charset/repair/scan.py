@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scrapy_charset.decoding import HIGH_BYTES, SURROGATE, WESTERN, decode
 from scrapy_charset.model.arrays import load_arrays
 from scrapy_charset.model.pair_model import code_units
+from scrapy_charset.model.text_model import code_points
 from scrapy_charset.repair.channels import channels, misread_losses
 
 STEPS_PER_BIT = 4
@@ -28,7 +29,8 @@ COMMON_CHANNEL = 3
 CERTAIN = 30 * STEPS_PER_BIT
 # What is left of a field that was restored in part is garbled if it shows this much.
 REMAINS_EVIDENCE = 20 * STEPS_PER_BIT
-CHARACTERS_AT_ONCE = 256 * 1024
+CHARACTERS_AT_ONCE = 64 * 1024
+OVERLAP = 256
 
 _PLAIN_SIGNS = re.compile("[&?\x1a\ud800-\udfff]")
 _BREAK = -1000
@@ -41,7 +43,7 @@ def _table() -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.int8]]:
     return symbols, np.array(len(evidence)), evidence.ravel()
 
 
-def evidence_of(units: NDArray[np.uint16]) -> NDArray[np.int8]:
+def evidence_of(units: NDArray[np.integer]) -> NDArray[np.int8]:
     """For each UTF-16 code unit but the last, of the pair that starts there."""
     symbol_of, size, evidence = _table()
     symbols = symbol_of.take(units)
@@ -73,15 +75,50 @@ def _peak(text: str) -> int:
     return int(totals.item(totals.argmax()))
 
 
-def suspects(texts: Sequence[str]) -> list[int]:
+def suspects(texts: Sequence[str], is_column: bool = False) -> list[int]:
     """The indexes of the fields of one page that are worth a search, the worst first."""
     peaks = peaks_of(texts)
     found = [index for index, peak in peaks.items() if peak >= FIELD_EVIDENCE]
-    if len(peaks) > FEW_FIELDS and len(found) < ODD_THROUGHOUT * len(peaks):
+    if not is_column and len(peaks) > FEW_FIELDS and len(found) < ODD_THROUGHOUT * len(peaks):
         letters = set("".join([texts[index] for index in found]))
         twins = misread_twins(letters, "".join([texts[index] for index in peaks]))
         found = [i for i in found if peaks[i] >= PAGE_EVIDENCE or not twins.isdisjoint(texts[i])]
     return sorted(found, key=lambda index: -peaks[index])
+
+
+def odd_among(texts: Sequence[str]) -> list[int]:
+    """The indexes of the texts that `may_be_damaged()`, for very many at once."""
+    ends = np.fromiter(map(len, texts), np.intp, len(texts))
+    ends = np.add.accumulate(ends + 2)
+    joined = "\n\n".join(["", *texts, ""])[1:]
+    places = []
+    for start in range(0, len(joined), CHARACTERS_AT_ONCE):
+        lead = min(start, OVERLAP)
+        piece = joined[start - lead : start + CHARACTERS_AT_ONCE + 1]
+        places.append(_odd_places(piece) + (start - lead))
+    found = ends.searchsorted(np.concatenate(places), "right")
+    return sorted(set(found[found < len(texts)].tolist()))
+
+
+def _odd_places(text: str) -> NDArray[np.intp]:
+    """In texts that two line breaks keep apart."""
+    codes = code_points(text)
+    # A lone question mark ends many a sound sentence, and a bare "&" stands between words.
+    is_sign = (codes == ord("?")) | (codes == ord("&"))
+    is_sign[:-1] &= codes[1:] > ord(" ")
+    is_sign |= codes == 0x1A
+    if text.isascii():
+        return np.flatnonzero(is_sign)
+    is_sign |= codes >> 11 == 0xD800 >> 11
+    for seen in misread_losses():
+        if seen in text:
+            is_sign[[found.start() for found in re.finditer(seen, text)]] = True
+    # Beyond the first plane, all characters are alike to the table.
+    evidence = evidence_of(np.where(codes > 0xFFFF, 0xDC00, codes)).astype(np.int32)
+    is_break = codes == ord("\n")
+    evidence[is_break[:-1] & is_break[1:]] = -(2**30)
+    is_sign[:-1] |= (running_totals(evidence) >= FIELD_EVIDENCE) & (evidence > 0)
+    return np.flatnonzero(is_sign)
 
 
 def peaks_of(texts: Sequence[str]) -> dict[int, int]:

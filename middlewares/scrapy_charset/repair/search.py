@@ -14,6 +14,7 @@ from typing import NamedTuple
 from scrapy_charset.decoding import LOST
 from scrapy_charset.model.alphabets import alphabet_of
 from scrapy_charset.model.weights import weights
+from scrapy_charset.options import Options
 from scrapy_charset.repair.candidates import Prose, candidates_of, could_give
 from scrapy_charset.repair.channels import Channel, Reading
 from scrapy_charset.repair.scoring import BEYOND_DOUBT, Candidate
@@ -26,6 +27,8 @@ FREE_BATCHES = 5
 SOUND_BATCHES = 3
 CHARACTERS_PER_BATCH = 100_000
 MOST_PAGE_CHANNELS = 4
+# A column is searched until a whole batch of this size is sound.
+COLUMN_BATCH = 64
 # Against the whole page being misread: the most bits of an odd field, and those of good text.
 ODD_FIELD, GOOD_TEXT = 2.0, 15.0
 FEW_FIELDS = 30
@@ -36,6 +39,18 @@ ALPHABET_SAMPLE = 20_000
 FIRST_IDEOGRAPH = "\u2e80"
 
 
+class Setting(NamedTuple):
+    """Where some fields stand. For a column, `column_size` counts its values beyond ASCII.
+
+    Unless it `may_change` the text, what could be restored is reported as unreadable.
+    """
+
+    options: Options
+    language: str | None = None
+    column_size: int = 0
+    may_change: bool = True
+
+
 class Layer(NamedTuple):
     """By the index of their field. `whole_page` is the channel that all fields went through."""
 
@@ -44,9 +59,11 @@ class Layer(NamedTuple):
     whole_page: Channel | None
 
 
-def search(fields: Sequence[Prose], suspects: Sequence[int], language: str | None) -> Layer:
+def search(fields: Sequence[Prose], suspects: Sequence[int], setting: Setting) -> Layer:
     """`suspects` index the fields that the scan has flagged, the worst first."""
-    page = _Page(fields, suspects, language)
+    page = _Page(fields, suspects, setting)
+    if setting.column_size:
+        return page.search_column()
     batch: list[int] = []
     waiting = list(suspects)
     size = sum([len(field.text) for field in fields])
@@ -66,21 +83,40 @@ def search(fields: Sequence[Prose], suspects: Sequence[int], language: str | Non
 
 
 class _Page:
-    def __init__(self, fields: Sequence[Prose], suspects: Sequence[int], language: str | None):
-        self._fields, self._suspects, self._language = fields, suspects, language
+    def __init__(self, fields: Sequence[Prose], suspects: Sequence[int], setting: Setting):
+        self._fields, self._suspects, self._language = fields, suspects, setting.language
+        self._size = max(len(fields), setting.column_size)
         self._found: dict[int, list[Candidate]] = {}
         self._searched: set[int] = set()
         self.shows_damage = False
         self._page_channels: list[Channel] = []
 
+    def search_column(self) -> Layer:
+        """Rows come from many places, so one kind of damage says little against another."""
+        found: list[list[Candidate]] = []
+        for start in range(0, len(self._suspects), COLUMN_BATCH):
+            batch = self._search(self._suspects[start : start + COLUMN_BATCH])
+            found += batch
+            if not _shows_damage(batch):
+                break
+        self._try_on_others(found)
+        return self.decide()
+
     def search_every_channel(self, batch: list[int]) -> bool:
-        """Whether the batch showed new damage, which is then looked for in all other fields."""
+        """Whether the page has shown damage, which is then looked for in all other fields."""
+        found = self._search(batch)
+        self.shows_damage |= _shows_damage(found)
+        if len(self._fields) > 1:
+            self._try_on_others(found)
+        return bool(self._page_channels)
+
+    def _search(self, batch: Sequence[int]) -> list[list[Candidate]]:
         found = candidates_of([self._fields[index] for index in batch])
         self._found.update(zip(batch, found, strict=True))
         self._searched.update(batch)
-        self.shows_damage |= any(gain > r.channel.prior for some in found for gain, r in some)
-        if len(self._fields) == 1:
-            return False
+        return found
+
+    def _try_on_others(self, found: list[list[Candidate]]) -> None:
         support: Counter[Channel] = Counter()
         for some in found:
             for gain, reading in some:
@@ -94,9 +130,7 @@ class _Page:
         ][: MOST_PAGE_CHANNELS - len(self._page_channels)]
         # On a page that is mostly sound, what the scan has dismissed stays dismissed.
         suspects = set(self._suspects)
-        is_likely_whole = len(self._fields) < SMALL_PAGE or len(suspects) * FEW_FIELDS > len(
-            self._fields
-        )
+        is_likely_whole = self._size < SMALL_PAGE or len(suspects) * FEW_FIELDS > self._size
         for channel in shown:
             self._page_channels.append(channel)
             others = [
@@ -108,7 +142,6 @@ class _Page:
             found = candidates_of([self._fields[index] for index in others], channel)
             for index, some in zip(others, found, strict=True):
                 self._found.setdefault(index, []).extend(some)
-        return bool(self._page_channels)
 
     def is_explained(self, index: int) -> bool:
         found = self._found.get(index, ())
@@ -144,7 +177,7 @@ class _Page:
         for (channel, is_escaped), count in shown.items():
             others = count - (channel is own)
             if others and is_escaped == self._fields[index].is_all_escaped:
-                share = math.log2(max(1, (len(self._fields) - others) / others))
+                share = math.log2(max(1, (self._size - others) / others))
                 priors[channel] = min(channel.prior, share)
         return priors
 
@@ -239,6 +272,10 @@ class _Page:
         others = candidates_of([self._fields[index] for index in missing], channel)
         best = (_best_whole(some, channel) for some in others)
         return found | {index: own for index, own in zip(missing, best, strict=True) if own}
+
+
+def _shows_damage(found: list[list[Candidate]]) -> bool:
+    return any(gain > reading.channel.prior for some in found for gain, reading in some)
 
 
 def _best_whole(found: Sequence[Candidate], channel: Channel) -> Candidate | None:

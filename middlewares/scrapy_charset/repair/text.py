@@ -1,18 +1,17 @@
 """Repair the prose of a document or a string, and say what state it is in."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
-from scrapy_charset.decoding import LOST
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.fields import Field
 from scrapy_charset.formats.prose import Format, prose_of
 from scrapy_charset.options import Options
-from scrapy_charset.provenance import Finding, Repair, Status, Step
-from scrapy_charset.repair import controls, scan
+from scrapy_charset.repair import scan
 from scrapy_charset.repair.layers import Span, undo_layers
-from scrapy_charset.repair_log import RepairLog
+from scrapy_charset.repair.search import Setting
+from scrapy_charset.repair.tally import RepairedText, Tally
 
 FIRST_POSITIONS = 10
 MOST_PASSES = 4
@@ -20,20 +19,6 @@ MOST_PASSES = 4
 CHARACTERS_AT_ONCE = 200_000
 
 _DEFAULTS = Options()
-_STEPS = {controls.C1_CONTROLS: Step.C1_CONTROLS, controls.SURROGATES: Step.SURROGATES}
-
-
-@dataclass(frozen=True, slots=True)
-class RepairedText:
-    """The fields mean what a provenance's do; docs/provenance.md describes them."""
-
-    text: str
-    status: Status = Status.CLEAN
-    findings: tuple[Finding, ...] = ()
-    repairs: tuple[Repair, ...] = ()
-    lost_characters: int = 0
-    inferred_characters: int = 0
-    lost_positions: tuple[int, ...] = ()
 
 
 def repair_text(text: str, language: str | None = None) -> RepairedText:
@@ -70,19 +55,14 @@ def repair_prose(
     text: str, form: Format, language: str | None, options: Options, may_change: bool = True
 ) -> RepairedText:
     """Unless it `may_change` the text, what could be restored is reported as unreadable."""
-    output = _Output(text)
+    output, setting = _Output(text), Setting(options, language, 0, may_change)
     for fields in _batches(prose_of(text, form)):
         # A field that is repeated is searched once, and is no more evidence than it was at first.
         keys = [(text[start:end], syntax, verbatim) for start, end, syntax, verbatim in fields]
         spans = {key: Span(key[0], key[1]) for key in dict.fromkeys(keys)}
         prose = [span for key, span in spans.items() if not key[2]]
-        if may_change:
-            undo_layers(prose, [span for key, span in spans.items() if key[2]], language, options)
-        elif not output.is_unreadable:
-            undo_layers(prose, (), language, options)
-            for span in prose:
-                if span.steps:
-                    span.give_up()
+        if may_change or not output.tally.is_unreadable:
+            undo_layers(prose, [span for key, span in spans.items() if key[2]], setting)
         output.add(fields, [spans[key] for key in keys])
     return output.finish()
 
@@ -102,43 +82,22 @@ class _Output:
     """The document with its changed fields written back, and the tally of what was found."""
 
     def __init__(self, text: str) -> None:
-        self.is_unreadable = False
-        self._text, self._log = text, RepairLog()
+        self._text, self.tally = text, Tally()
         self._pieces: list[str] = []
         self._positions: list[int] = []
-        self._copied = self._shift = self._lost = self._inferred = 0
+        self._copied = self._shift = 0
 
     def add(self, fields: list[Field], spans: list[Span]) -> None:
         for field, span in zip(fields, spans, strict=True):
-            self.is_unreadable |= span.is_unreadable
-            if LOST in span.prose.text and not field.verbatim:
-                self._lost += span.prose.text.count(LOST)
-                if room := FIRST_POSITIONS - len(self._positions):
-                    places = islice(escapes.lost_places(span.raw, span.syntax), room)
-                    self._positions += [field.start + self._shift + place for place in places]
+            lost = self.tally.add(span, not field.verbatim)
+            if lost and (room := FIRST_POSITIONS - len(self._positions)):
+                places = islice(escapes.lost_places(span.raw, span.syntax), room)
+                self._positions += [field.start + self._shift + place for place in places]
             if span.steps:
                 self._pieces += (self._text[self._copied : field.start], span.raw)
                 self._copied = field.end
                 self._shift += len(span.raw) - len(span.received)
-            for channel, before, after, inferred in span.steps:
-                step = _STEPS.get(channel, Step.DOUBLE_ENCODED)
-                self._log.note(step, channel.written, channel.read, 1, before, after)
-                self._inferred += inferred
 
     def finish(self) -> RepairedText:
-        if not (self._pieces or self._lost or self.is_unreadable):
-            return RepairedText(self._text)
-        holds = {
-            Finding.DOUBLE_ENCODED: bool(self._pieces),
-            Finding.REPLACEMENT_CHARACTERS: self._lost > 0,
-            Finding.UNREADABLE: self.is_unreadable,
-        }
-        return RepairedText(
-            "".join([*self._pieces, self._text[self._copied :]]),
-            Status.LOST if self._lost or self.is_unreadable else Status.REPAIRED,
-            tuple(filter(holds.get, holds)),
-            self._log.repairs,
-            self._lost,
-            self._inferred,
-            tuple(self._positions),
-        )
+        text = "".join([*self._pieces, self._text[self._copied :]])
+        return self.tally.result(text, tuple(self._positions))

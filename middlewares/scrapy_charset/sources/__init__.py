@@ -1,1 +1,1 @@
-"""Documents from files, archives and URLs, and copies of them."""
+"""Documents and tables from files, archives and URLs, and copies of them."""

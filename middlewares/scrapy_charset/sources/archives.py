@@ -1,93 +1,111 @@
-"""The documents in a WARC or ARC archive, one record at a time."""
+"""The documents in a WARC, ARC, WET or WACZ archive, one record at a time."""
 
-import gzip
-import zlib
 from collections.abc import Iterator
-from io import BufferedReader
-from pathlib import PurePath
-from typing import Any
+from dataclasses import replace
+from pathlib import PurePath, PurePosixPath
+from typing import Any, BinaryIO
+from zipfile import BadZipFile, ZipFile
 
 from warcio.archiveiterator import ArchiveIterator
-from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
-from scrapy_charset.sources.source import GZIP_START, Problem, Source, copy_path_of, read_source
-from scrapy_charset.sources.unpacking import unpacked
+from scrapy_charset.sources.compression import Unpacker
+from scrapy_charset.sources.http_bodies import as_sent, values_of
+from scrapy_charset.sources.source import (
+    Body,
+    Capture,
+    Problem,
+    SourceError,
+    copy_path_of,
+    harmless,
+    read_body,
+)
 
 _DAMAGE = (
     OSError,
     EOFError,
     ValueError,
     AttributeError,
-    zlib.error,
+    BadZipFile,
     ArchiveLoadFailed,
     StatusAndHeadersParserException,
 )
+_WITH_DOCUMENTS = ("response", "resource", "conversion")
 
 
-class _Reader:
-    """Remembers a failure, because warcio takes a gzip stream that is cut off for one that ends."""
-
-    def __init__(self, stream: BufferedReader) -> None:
-        is_packed = stream.peek(2).startswith(GZIP_START)
-        self._stream = gzip.GzipFile(fileobj=stream) if is_packed else stream
-        self._position = 0
-        self.failure: Exception | None = None
-
-    def read(self, size: int = -1) -> bytes:
-        try:
-            data = self._stream.read1(size)
-        except (OSError, EOFError, zlib.error) as error:
-            self.failure, data = error, b""
-        self._position += len(data)
-        return data
-
-    def tell(self) -> int:
-        return self._position
+def records_in_wacz(name: str, folder: PurePath, stream: BinaryIO) -> Iterator[Body | Problem]:
+    """https://specs.webrecorder.net/wacz/1.1.1/#archive"""
+    try:
+        with ZipFile(stream) as package:
+            members = [m for m in package.namelist() if m.startswith("archive/") and m[-1] != "/"]
+            if not members:
+                yield Problem(name, "it has no WARC file in archive/")
+            for member in members:
+                with package.open(member) as archive:
+                    inner = folder / harmless(PurePosixPath(member).name)
+                    yield from records_in(f"{name}/{member}", inner, Unpacker(archive))
+    except (BadZipFile, RuntimeError) as error:
+        yield Problem(name, f"not a WACZ file that can be read ({error})")
 
 
-def records_in(name: str, folder: PurePath, stream: BufferedReader) -> Iterator[Source | Problem]:
-    reader = _Reader(stream)
+def records_in(name: str, folder: PurePath, stream: Unpacker) -> Iterator[Body | Problem]:
     number = 0
     try:
-        records = ArchiveIterator(reader, arc2warc=True)
+        records = ArchiveIterator(stream, arc2warc=True)
         for record in records:
-            source = _document(record, name, folder, number + 1)
+            # warcio makes up an id for a record of an ARC file, which has none.
+            is_arc = stream.start.startswith(b"filedesc")
+            offset = stream.offset_of(records.offset)
+            source = _document(record, name, folder, number + 1, offset, is_arc)
             while record.raw_stream.read(1 << 20):
                 pass
             if record.length is None or record.raw_stream.limit:
+                if isinstance(source, Body):
+                    yield replace(source, is_truncated=True)
                 raise EOFError("a record ends early")
             number += 1
             if source:
                 yield source
-        if records.offset < reader.tell():  # warcio also stops quietly inside a record's headers
+        if records.offset < stream.tell():  # warcio also stops quietly inside a record's headers
             raise EOFError("a record ends early")
     except _DAMAGE as error:
-        reader.failure = reader.failure or error
-    if reader.failure:
-        reason = " ".join(str(reader.failure).split())[:100]
+        stream.failure = stream.failure or error
+    if stream.failure and name.lower().endswith(".open") and stream.is_used_up():
+        yield Problem(name, f"it is still being written, and has {number:,} whole records", True)
+    elif stream.failure:
+        reason = " ".join(str(stream.failure).split())[:100]
         yield Problem(
             name, f"the archive is cut off or damaged after {number:,} records ({reason})"
         )
 
 
-def _document(record: Any, archive: str, folder: PurePath, number: int) -> Source | Problem | None:
-    url = record.rec_headers.get_header("WARC-Target-URI") or ""
-    if record.rec_type not in ("response", "resource") or not url.lower().startswith(
+def _document(
+    record: Any, archive: str, folder: PurePath, number: int, offset: int, is_arc: bool
+) -> Body | Problem | None:
+    field, http = record.rec_headers.get_header, record.http_headers
+    url = field("WARC-Target-URI") or ""
+    if record.rec_type not in _WITH_DOCUMENTS or not url.lower().startswith(
         ("http", "ftp", "file")
     ):
         return None
-    if http := record.http_headers:
-        if http.get_statuscode().startswith("3"):  # a crawl never reads a redirect's body either
+    if http and http.get_statuscode().startswith("3"):  # a crawl never reads these either
+        return None
+    headers = http.headers if http else [("content-type", record.content_type or "")]
+    name, is_marked = f"{archive}#{url}", field("WARC-Truncated") is not None
+    try:
+        if not (data := read_body(record.raw_stream)) and not is_marked:
             return None
-        content_type = tuple(value for key, value in http.headers if key.lower() == "content-type")
-    else:
-        content_type = (record.content_type,) if record.content_type else ()
-    # The number keeps two captures of one URL apart.
-    copy_path = folder / copy_path_of(url, f"{number}-")
-    is_chunked = http and "chunked" in (http.get_header("Transfer-Encoding") or "").lower()
-    stream = ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream
-    source = read_source(f"{archive}#{url}", copy_path, stream, content_type, url)
-    source = unpacked(source, http.get_header("Content-Encoding") if http else None)
-    return None if isinstance(source, Source) and not source.body else source
+        body = Body(
+            name,
+            folder / copy_path_of(url, f"{number}-"),  # which keeps two captures of a URL apart
+            data,
+            values_of(headers, "content-type"),
+            url,
+            Capture(url, None if is_arc else field("WARC-Record-ID"), field("WARC-Date"), offset),
+            is_marked,
+        )
+        body = as_sent(body, headers, has_chunks=True)
+    except SourceError as error:
+        return Problem.of(name, error)
+    return body if body.data or body.is_truncated else None

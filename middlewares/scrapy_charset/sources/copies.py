@@ -1,26 +1,42 @@
-"""UTF-8 copies of documents."""
+"""UTF-8 copies. Any process writes drafts, and one process gives them their names.
 
-from pathlib import Path, PurePath
+So a copy appears whole or not at all, and work that a cluster does twice leaves one copy.
+"""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from scrapy_charset.labels.meta import find_labels
+from scrapy_charset.sources.results import Draft
+from scrapy_charset.whole_files import give_name
 
 
-def write_copy(folder: Path, relative: PurePath, text: str, media_type: str) -> None:
+@contextmanager
+def drafts_folder(out: Path) -> Iterator[Path]:
+    (folder := out / f".drafts-{os.urandom(4).hex()}").mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def new_draft(drafts: Path) -> Path:
+    return drafts / os.urandom(12).hex()
+
+
+def publish(draft: Draft, out: Path) -> None:
     """Never replaces a file, and never follows a link out of the folder."""
-    target = folder / relative
-    if not target.parent.resolve().is_relative_to(folder):
-        raise OSError(f"{target} would lead out of the output folder")
-    data = with_utf8_declared(text.encode(errors="replace"), media_type)
-    target.parent.mkdir(parents=True, exist_ok=True)
+    target = out / draft.copy_path
     try:
-        file = target.open("xb")
-    except FileExistsError:
-        raise OSError(f"{target} exists, and was left as it is") from None
-    try:
-        with file:
-            file.write(data)
+        if not target.parent.resolve().is_relative_to(out):
+            raise OSError(f"{target} would lead out of the output folder")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        give_name(draft.path, target)
     except OSError:
-        target.unlink()  # half a copy would pass for a whole one
+        draft.path.unlink(missing_ok=True)
         raise
 
 

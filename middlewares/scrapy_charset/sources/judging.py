@@ -1,139 +1,107 @@
-"""Judge a stream of documents in order, on all cores once there is enough of it."""
+"""Judge sources in this process. A pool or a cluster runs the same code."""
 
-import os
-import signal
-import unicodedata
-from collections import Counter, deque
+import codecs
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
-from dataclasses import dataclass
-from itertools import chain, islice
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from scrapy_charset.audit.examples import example_of
 from scrapy_charset.audit.recorder import examples_wanted, pattern_of
 from scrapy_charset.audit.store.records import Pattern
-from scrapy_charset.keys import invisible_characters
-from scrapy_charset.options import Options
-from scrapy_charset.provenance import Provenance, Status
+from scrapy_charset.formats.prose import Format, format_of
+from scrapy_charset.keys import invisible_characters, is_nfc
+from scrapy_charset.provenance import Finding, Status, as_lost
 from scrapy_charset.resolution import Resolution, read_content_type, resolve
-from scrapy_charset.sources.copies import write_copy
-from scrapy_charset.sources.source import Problem, Source
-
-BATCH_DOCUMENTS = 64
-BATCH_BYTES = 2 * 1024 * 1024
-# Starting processes costs more than judging this many batches does.
-BATCHES_WORTH_A_POOL = 6
-BATCHES_AHEAD_PER_JOB = 2
+from scrapy_charset.sources.copies import new_draft, with_utf8_declared
+from scrapy_charset.sources.files import ARCHIVES, Kind, bodies_in, kind_of, opened
+from scrapy_charset.sources.results import Draft, Judgement, Result, Task
+from scrapy_charset.sources.source import Body, File, Problem, Source, SourceError
 
 
-@dataclass(frozen=True, slots=True)
-class Task:
-    options: Options
-    out: Path | None
-    is_audited: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Judgement:
-    name: str
-    provenance: Provenance
-    is_nfc: bool
-    invisible: dict[str, int]
-    audit: tuple[str, Pattern, str | None] | None
-
-
-Result = Judgement | Problem
-Batch = list[Source | Problem]
-
-
-def judge_all(
-    sources: Iterable[Source | Problem], task: Task, jobs: int | None
-) -> Iterator[Result]:
-    batches = _batches(sources)
-    first = list(islice(batches, BATCHES_WORTH_A_POOL))
-    is_large = len(first) == BATCHES_WORTH_A_POOL
-    batches = chain(iter(first), batches)
-    del first
-    jobs = jobs or (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    if jobs == 1 or not is_large:
-        for batch in batches:
-            yield from _judge_batch(batch, task)
-        return
-    from concurrent.futures import ProcessPoolExecutor  # slow to import
-
-    # Ctrl-C reaches the workers too; only this process should answer it.
-    with ProcessPoolExecutor(
-        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    ) as pool:
-        # Only a few batches are under way at once, which keeps memory flat.
-        under_way: deque[Future[list[Result]]] = deque()
-        for batch in batches:
-            under_way.append(pool.submit(_judge_batch, batch, task))
-            if len(under_way) > BATCHES_AHEAD_PER_JOB * jobs:
-                yield from under_way.popleft().result()
-        while under_way:
-            yield from under_way.popleft().result()
-
-
-def _batches(sources: Iterable[Source | Problem]) -> Iterator[Batch]:
-    batch: Batch = []
-    size = 0
-    for source in sources:
-        batch.append(source)
-        size += source.size if isinstance(source, Source) else 0
-        if len(batch) >= BATCH_DOCUMENTS or size >= BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _judge_batch(batch: Batch, task: Task) -> list[Result]:
-    results: list[Result] = []
+def judge(sources: Iterable[Source], task: Task) -> Iterator[Result]:
     examples: Counter[tuple[str, Pattern]] = Counter()
-    for source in batch:
-        results += [source] if isinstance(source, Problem) else _judge(source, task, examples)
-    return results
+    for source in sources:
+        if isinstance(source, Problem):
+            yield source
+        elif isinstance(source, Body):
+            yield from _judge_body(source, source.url, task, examples)
+        else:
+            yield from _judge_file(source, task, examples)
 
 
-def _judge(source: Source, task: Task, examples: Counter[tuple[str, Pattern]]) -> Iterator[Result]:
+def judge_batch(sources: list[Source], task: Task) -> list[Result]:
+    return list(judge(sources, task))
+
+
+def _judge_file(file: File, task: Task, examples: Counter[tuple[str, Pattern]]) -> Iterator[Result]:
     try:
-        body = source.file.read_bytes() if source.file else source.body
-    except OSError as error:
-        yield Problem.of(source.name, error)
+        with opened(file) as stream:
+            kind = kind_of(file, stream)
+            bodies: Iterable[Body | Result]
+            if kind is Kind.DOCUMENT or kind in ARCHIVES:
+                bodies = bodies_in(file, kind, stream)
+            else:
+                from scrapy_charset.sources.tables.judging import judge_table
+
+                bodies = judge_table(file, kind, stream, task)
+            for body in bodies:
+                if isinstance(body, Body):
+                    yield from _judge_body(body, body.url or file.uri, task, examples)
+                else:
+                    yield body
+    except (OSError, SourceError, RecursionError) as error:
+        yield Problem.of(file.name, error)
+
+
+def _judge_body(
+    body: Body, url: str | None, task: Task, examples: Counter[tuple[str, Pattern]]
+) -> Iterator[Result]:
+    resolution = resolve(body.data, body.content_type, body.url, options=task.options)
+    text, provenance = resolution.text, resolution.provenance
+    is_text = provenance.status is not Status.BINARY
+    if body.packing and not (is_text and _is_plainly_text(resolution)):
+        yield Problem(body.name, body.packing)
         return
-    resolution = resolve(body, source.content_type, source.url, options=task.options)
-    text, is_text = resolution.text, resolution.provenance.status is not Status.BINARY
-    audit = (
-        _for_audit(source, body, resolution, examples)
-        if task.is_audited and is_text and body
-        else None
-    )
-    is_nfc = text.isascii() or unicodedata.is_normalized("NFC", text)
-    yield Judgement(source.name, resolution.provenance, is_nfc, invisible_characters(text), audit)
-    if task.out and is_text:
+    if body.is_truncated:
+        provenance = as_lost(provenance, Finding.TRUNCATED)
+    audit = draft = problem = None
+    if task.is_audited and is_text and body.data:
+        audit = _for_audit(url or "", body.data, Resolution(text, provenance), examples)
+    if task.drafts and is_text:
         try:
-            write_copy(
-                task.out, source.copy_path, text, read_content_type(source.content_type).media_type
-            )
+            draft = Draft(new_draft(task.drafts), body.copy_path)
+            draft.path.write_bytes(_copy_of(body, text, task))
         except OSError as error:
-            yield Problem(source.name, f"no copy was written: {error}")
+            draft, problem = None, Problem(body.name, f"no copy was written: {error.strerror}")
+    invisible = invisible_characters(text)
+    yield Judgement(body.name, provenance, is_nfc(text), invisible, audit, draft, body.capture)
+    if problem:
+        yield problem
+
+
+def _is_plainly_text(resolution: Resolution) -> bool:
+    """A few compressed bytes can pass for text in some encoding, but not with this confidence."""
+    return (
+        resolution.provenance.confidence > 0.9
+        and resolution.text[:200].translate(dict.fromkeys(b"\t\r\n\xa0")).isprintable()
+    )
+
+
+def _copy_of(body: Body, text: str, task: Task) -> bytes:
+    media_type = read_content_type(body.content_type).media_type
+    has_bom = task.with_bom and format_of(text, media_type, body.url) is Format.CSV
+    return codecs.BOM_UTF8 * has_bom + with_utf8_declared(text.encode(errors="replace"), media_type)
 
 
 def _for_audit(
-    source: Source, body: bytes, resolution: Resolution, examples: Counter[tuple[str, Pattern]]
+    url: str, data: bytes, resolution: Resolution, examples: Counter[tuple[str, Pattern]]
 ) -> tuple[str, Pattern, str | None]:
     try:
-        host = urlsplit(source.url or "").hostname or ""
+        host = urlsplit(url).hostname or ""
     except ValueError:
         host = ""
     pattern = pattern_of(resolution.provenance)
     examples[host, pattern] += 1
     if examples[host, pattern] > examples_wanted(pattern):
         return host, pattern, None
-    url = source.url or (source.file.absolute().as_uri() if source.file else "")
-    return host, pattern, example_of(url, body, resolution)
+    return host, pattern, example_of(url, data, resolution)

@@ -4,11 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from io import BufferedReader
-from pathlib import PurePath
 
 from scrapy_charset.provenance import Status
 from scrapy_charset.resolution import resolve
-from scrapy_charset.sources.source import Problem, read_source
+from scrapy_charset.sources.source import Problem, read_body
 
 _HEADINGS = ("url", "urls", "address", "domain", "site", "link")
 
@@ -25,10 +24,7 @@ class UrlList:
 def read_url_list(name: str, stream: BufferedReader) -> UrlList | Problem:
     if stream.peek(1).startswith(b'{"'):  # a log as we wrote it can be of any size
         return _lost_pages(stream)
-    source = read_source(name, PurePath(), stream)
-    if isinstance(source, Problem):
-        return source
-    resolution = resolve(source.body, "text/plain", repair=False)
+    resolution = resolve(read_body(stream), "text/plain", repair=False)
     if resolution.provenance.status is Status.BINARY:
         return Problem(name, "not a text file")
     lines = resolution.text.splitlines()

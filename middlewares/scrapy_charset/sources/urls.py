@@ -1,26 +1,38 @@
 """One URL, for the probe command."""
 
-from http.client import HTTPException
+from http.client import HTTPException, HTTPResponse, IncompleteRead
 from urllib.request import Request, urlopen
 
 from w3lib.url import safe_url_string
 
-from scrapy_charset.sources.source import Problem, Source, copy_path_of, read_source
-from scrapy_charset.sources.unpacking import unpacked
+from scrapy_charset.sources.http_bodies import as_sent, values_of
+from scrapy_charset.sources.source import Body, Problem, SourceError, copy_path_of, read_body
 
 TIMEOUT_SECONDS = 30
+_HEADERS = {"User-Agent": "scrapy-charset (probe)", "Accept-Encoding": "gzip"}
 
 
-def fetch(url: str) -> Source | Problem:
+class _UpToTheCut:
+    def __init__(self, response: HTTPResponse) -> None:
+        self._response, self.is_cut = response, False
+
+    def read(self, size: int, /) -> bytes:
+        try:
+            return b"" if self.is_cut else self._response.read1(size)
+        except IncompleteRead as error:
+            self.is_cut = True
+            return error.partial
+
+
+def fetch(url: str) -> Body | Problem:
     try:
-        headers = {"User-Agent": "scrapy-charset (probe)", "Accept-Encoding": "gzip"}
-        with urlopen(
-            Request(safe_url_string(url), headers=headers), timeout=TIMEOUT_SECONDS
-        ) as response:
-            content_type = tuple(response.headers.get_all("Content-Type", ()))
-            source = read_source(url, copy_path_of(url), response, content_type, response.url)
-            if response.length and isinstance(source, Source):
-                return Problem(url, "the response was cut off")
-            return unpacked(source, response.headers.get("Content-Encoding"))
-    except (OSError, HTTPException, ValueError) as error:
+        request = Request(safe_url_string(url), headers=_HEADERS)
+        with urlopen(request, timeout=TIMEOUT_SECONDS) as response:
+            headers, stream = response.headers.items(), _UpToTheCut(response)
+            data, content_type = read_body(stream), values_of(headers, "content-type")
+            body = Body(
+                url, copy_path_of(url), data, content_type, response.url, None, stream.is_cut
+            )
+            return as_sent(body, headers, has_chunks=False)
+    except (OSError, HTTPException, ValueError, SourceError) as error:
         return Problem.of(url, error)

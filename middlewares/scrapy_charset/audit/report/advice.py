@@ -31,6 +31,7 @@ MEANINGS = {
     Finding.INVALID_BYTES: "Some bytes are no character in the page's encoding.",
     Finding.REPLACEMENT_CHARACTERS: "Some characters were destroyed before the page was served.",
     Finding.UNREADABLE: "Some text is garbled beyond repair, or has ? for its letters.",
+    Finding.TRUNCATED: "The page was cut off before its end.",
 }
 
 _DAMAGE = {
@@ -52,6 +53,7 @@ _DAMAGE = {
     Finding.UNREADABLE: (
         "some text is garbled or has ? for its letters: restore it from its source"
     ),
+    Finding.TRUNCATED: "the pages were cut off on their way or in the archive: fetch them again",
 }
 
 

@@ -1,0 +1,57 @@
+"""Repair the values of a table's column. Each is evidence for the others."""
+
+from collections.abc import Iterable
+from itertools import filterfalse
+from typing import NamedTuple
+
+from scrapy_charset.decoding import LOST
+from scrapy_charset.formats.escapes import Syntax
+from scrapy_charset.formats.fields import in_text, is_address
+from scrapy_charset.options import Options
+from scrapy_charset.repair import scan
+from scrapy_charset.repair.layers import Span, undo_layers
+from scrapy_charset.repair.search import Setting
+
+# So many sound values show the letters of the column's language.
+SOUND_SAMPLE = 60
+# If this share of a column looks odd, the rest may have the same damage and not show it.
+ODD_THROUGHOUT = 0.2
+
+
+class Damaged(NamedTuple):
+    """A value as it is to be written, and those of its fields that were changed or are lost."""
+
+    text: str
+    spans: list[Span]
+
+
+def repair_column(values: Iterable[str], options: Options, may_change: bool) -> dict[str, Damaged]:
+    """The damaged values. One that is repeated is no more evidence than it was at first."""
+    distinct = list(dict.fromkeys(values))
+    odd = [distinct[index] for index in scan.odd_among(distinct)]
+    if not odd:
+        return {}
+    others = list(filterfalse(str.isascii, distinct))
+    size = len(others)
+    if len(odd) < ODD_THROUGHOUT * size:
+        others = others[:: size // SOUND_SAMPLE + 1]
+    fields = {
+        value: list(in_text(value, 0, len(value)))
+        for value in dict.fromkeys([*odd, *others])
+        if not is_address(value, 0, len(value))
+    }
+    texts = (value[start:end] for value, some in fields.items() for start, end, _, _ in some)
+    spans = {text: Span(text, Syntax.TEXT) for text in dict.fromkeys(texts)}
+    undo_layers(list(spans.values()), (), Setting(options, None, max(size, 1), may_change))
+    found = {}
+    for value, some in fields.items():
+        pieces, copied, damaged = list[str](), 0, []
+        for start, end, _, _ in some:
+            span = spans[value[start:end]]
+            if span.steps or span.is_unreadable or LOST in span.prose.text:
+                pieces += (value[copied:start], span.raw)
+                copied = end
+                damaged.append(span)
+        if damaged:
+            found[value] = Damaged("".join(pieces) + value[copied:], damaged)
+    return found

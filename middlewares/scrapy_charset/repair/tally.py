@@ -1,0 +1,60 @@
+"""What a repair found, added up over the fields of a document."""
+
+from dataclasses import dataclass
+
+from scrapy_charset.decoding import LOST
+from scrapy_charset.provenance import Finding, Repair, Status, Step
+from scrapy_charset.repair import controls
+from scrapy_charset.repair.layers import Span
+from scrapy_charset.repair_log import RepairLog
+
+_STEPS = {controls.C1_CONTROLS: Step.C1_CONTROLS, controls.SURROGATES: Step.SURROGATES}
+
+
+@dataclass(frozen=True, slots=True)
+class RepairedText:
+    """The fields mean what a provenance's do; docs/provenance.md describes them."""
+
+    text: str
+    status: Status = Status.CLEAN
+    findings: tuple[Finding, ...] = ()
+    repairs: tuple[Repair, ...] = ()
+    lost_characters: int = 0
+    inferred_characters: int = 0
+    lost_positions: tuple[int, ...] = ()
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.is_unreadable = False
+        self._log = RepairLog()
+        self._lost = self._inferred = 0
+
+    def add(self, span: Span, is_prose: bool = True) -> int:
+        """Gives the number of lost characters that count."""
+        self.is_unreadable |= span.is_unreadable
+        for channel, before, after, inferred in span.steps:
+            step = _STEPS.get(channel, Step.DOUBLE_ENCODED)
+            self._log.note(step, channel.written, channel.read, 1, before, after)
+            self._inferred += inferred
+        lost = span.prose.text.count(LOST) if is_prose else 0
+        self._lost += lost
+        return lost
+
+    def result(self, text: str, lost_positions: tuple[int, ...] = ()) -> RepairedText:
+        repairs = self._log.repairs
+        if not (self._lost or self.is_unreadable):
+            if not repairs:
+                return RepairedText(text)
+            return RepairedText(
+                text, Status.REPAIRED, (Finding.DOUBLE_ENCODED,), repairs, 0, self._inferred
+            )
+        holds = {
+            Finding.DOUBLE_ENCODED: bool(repairs),
+            Finding.REPLACEMENT_CHARACTERS: self._lost > 0,
+            Finding.UNREADABLE: self.is_unreadable,
+        }
+        findings = tuple(filter(holds.get, holds))
+        return RepairedText(
+            text, Status.LOST, findings, repairs, self._lost, self._inferred, lost_positions
+        )

@@ -1,0 +1,1 @@
+"""Tables, judged and mended value by value. Each is streamed, a few thousand rows at a time."""

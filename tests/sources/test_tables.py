@@ -1,0 +1,358 @@
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import random
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from crawler.demo_site.texts import NOTICES
+from scrapy_charset import Options, repair_text
+from scrapy_charset.sources.compression import zstd
+from scrapy_charset.sources.inputs import sources_in
+from scrapy_charset.sources.judging import judge
+from scrapy_charset.sources.results import Advance, Judgement, Task
+from scrapy_charset.sources.source import Problem
+from scrapy_charset.sources.tables import blocks, json_rows
+from tests.crawling import command, interrupted
+from tests.sources.probing import garbled, probe, write
+
+HEADER = ["id", "name", "note", "url"]
+LINK = garbled("http://a.example/café")
+
+
+def rows_with(spell):
+    return [
+        HEADER,
+        ["1", spell("Café Müller"), "Schön, ruhig", LINK],
+        [garbled("é-2"), "Zoë", spell('Größe: 5"\nzweite Zeile; süß'), ""],
+        ["3", "S?o Paulo, Bras?lia", "", ""],
+    ]
+
+
+CHANGES = [
+    (1, "name", garbled("Café Müller"), "Café Müller", "repaired"),
+    (2, "note", rows_with(garbled)[2][2], rows_with(str)[2][2], "repaired"),
+    (3, "name", "S?o Paulo, Bras?lia", "S?o Paulo, Bras?lia", "lost"),
+]
+
+
+class Mended:
+    """One table, judged in this process."""
+
+    def __init__(self, folder, name, data, **task):
+        write(folder, {name: data if isinstance(data, bytes) else data.encode()})
+        task = Task(**{"options": Options(), "drafts": folder, "lists_changes": True} | task)
+        results = list(judge(sources_in(str(folder / name), set()), task))
+        lines = b"".join(r.changes for r in results if isinstance(r, Advance)).splitlines()
+        self.lines = list(map(json.loads, lines))
+        keys = ("row", "column", "before", "after", "status")
+        self.changes = [tuple(line[key] for key in keys) for line in self.lines]
+        self.problems = [r.reason for r in results if isinstance(r, Problem)]
+        judgement = next((r for r in results if isinstance(r, Judgement)), None)
+        self.provenance = judgement and judgement.provenance
+        self.copy = judgement and judgement.draft and judgement.draft.path.read_bytes()
+
+
+@pytest.fixture(params=[None, 24], ids=["one block", "tiny blocks"])
+def any_block_size(request, monkeypatch):
+    """After the first, which shows the table's layout."""
+    if request.param:
+        whole = blocks.TextBlocks.__iter__
+
+        def in_pieces(self):
+            text = "".join(whole(self))
+            return (text[n : n + request.param] for n in range(0, len(text), request.param))
+
+        monkeypatch.setattr(blocks.TextBlocks, "__iter__", in_pieces)
+        monkeypatch.setattr(json_rows, "BLOCK", request.param)
+
+
+def as_csv(rows, **dialect):
+    csv.writer(text := io.StringIO(), **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def as_items(rows):
+    return [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+
+
+FORMS = {
+    "plain.csv": as_csv,
+    "lf.csv": lambda rows: as_csv(rows, lineterminator="\n").rstrip(),
+    "cr.csv": lambda rows: as_csv(rows, lineterminator="\r", quoting=csv.QUOTE_ALL),
+    "semicolons.CSV": lambda rows: as_csv(rows, delimiter=";"),
+    "sep.csv": lambda rows: "sep=;\r\n" + as_csv(rows, delimiter=";"),
+    "spaces.csv": lambda rows: as_csv(rows, quoting=csv.QUOTE_ALL).replace('","', '", "'),
+    "tabs.tsv": lambda rows: as_csv(rows, delimiter="\t"),
+    "title.csv": lambda rows: as_csv([["Report", "May"][:1], [], ["Shops", "", "", ""], *rows]),
+    "gaps.csv": lambda rows: as_csv([[], rows[0], [""] * 4, rows[1], [], *rows[2:], []]),
+    "ragged.csv": lambda rows: as_csv([rows[0], [*rows[1], "", ""], rows[2][:3], rows[3][:2]]),
+    "escaped.jsonl": lambda rows: "".join(f"{json.dumps(item)}\n" for item in as_items(rows)),
+    "raw.jl": lambda rows: "\r\n\r\n".join(
+        json.dumps(i, ensure_ascii=False) for i in as_items(rows)
+    ),
+    "lines.json": lambda rows: "".join(f"{json.dumps(item)}\n" for item in as_items(rows)),
+    "list.json": lambda rows: json.dumps(as_items(rows)),
+    "pretty.json": lambda rows: json.dumps(as_items(rows), indent=2, ensure_ascii=False),
+    "twice.json": lambda rows: f"{json.dumps(as_items(rows)[:1])}{json.dumps(as_items(rows)[1:])}",
+}
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", FORMS)
+def test_only_repaired_values_differ_however_a_table_is_saved(
+    tmp_path, name, codec, any_block_size
+):
+    mended = Mended(tmp_path, name, FORMS[name](rows_with(garbled)).encode(codec))
+    assert (mended.changes, mended.problems) == (CHANGES, [])
+    assert mended.copy.decode() == FORMS[name](rows_with(str))
+    assert mended.provenance.status == "lost"
+
+
+@pytest.mark.parametrize(
+    ("ending", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma), ("zst", zstd)]
+)
+def test_a_compressed_table_gives_a_compressed_copy(tmp_path, ending, module):
+    data = as_csv(rows_with(garbled)).encode()
+    packed = module.compress(data[:30]) + module.compress(data[30:])
+    mended = Mended(tmp_path, f"a.csv.{ending}", packed)
+    assert (mended.changes, module.decompress(mended.copy).decode()) == (
+        CHANGES,
+        as_csv(rows_with(str)),
+    )
+    assert "truncated" in Mended(tmp_path, f"b.csv.{ending}", packed[:-9]).provenance.findings
+
+
+def test_nested_values_are_repaired_and_keys_and_numbers_stay(tmp_path, any_block_size):
+    def text(spell):
+        word, key = json.dumps(spell("Crème brûlée")), json.dumps(garbled("clé"))
+        item = (
+            f'{{{key}: 1.50, "n": 1e400, "a": {{"b": [[{word}], null]}}, "c":{word} ,"c": "\\/"}}'
+        )
+        return f'{{"title": {word}, "items": [\n{item},\n{item}\n], "count": 123456789}}'
+
+    mended = Mended(tmp_path, "a.json", text(garbled))
+    assert mended.copy.decode() == text(str)
+    assert [change[:2] for change in mended.changes] == [
+        (0, "title"),
+        *((row, column) for row in (1, 2) for column in ("items.a.b", "items.c")),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "sound", "malformed"),
+    [
+        ("a.csv", "a,b\n", "1,{}\n", "1,CafÃ©,3\n"),
+        ("a.csv", "a,b\n", "1,{}\n", '1,"CafÃ©\n'),
+        ("a.csv", "a,b\n", '1,"{}"\n', '1,"CafÃ©\n'),
+        ("a.jsonl", "\n", '{{"b": "{}"}}\n', '{"b": "CafÃ©\n'),
+        ("a.jsonl", "\n", '{{"b": "{}"}}\n', '["CafÃ©", ' + "[" * 5000 + "\n"),
+        ("a.json", "[\n", '{{"b": "{}"}},\n', '{"b": "CafÃ©" "c"},\n'),
+    ],
+    ids=range(6),
+)
+def test_a_malformed_row_is_named_and_copied_as_it_was(
+    tmp_path, name, start, sound, malformed, any_block_size
+):
+    def text(spell):
+        row = sound.format(spell("Müller"))
+        return start + row + malformed + row * 2 + "]" * (name == "a.json")
+
+    mended = Mended(tmp_path, name, text(garbled))
+    assert mended.copy.decode() == text(str)
+    assert [problem[:7] for problem in mended.problems] == ["line 3:"]
+    assert [(line["row"], line["line"], line["status"]) for line in mended.lines] == [
+        (row, row + 1, "lost" if row == 2 else "repaired") for row in range(1, 5)
+    ]
+
+
+def test_a_quote_in_a_tsv_file_may_be_just_a_character(tmp_path):
+    text = 'a\tb\n"Yes" he said\t{}\n'
+    mended = Mended(tmp_path, "a.tsv", text.format(garbled("Müller")))
+    assert (mended.copy.decode(), mended.problems) == (text.format("Müller"), [])
+
+
+def test_a_garbled_column_name_stays_and_a_first_row_of_data_is_repaired(tmp_path):
+    text = garbled("Preço,Nome\nmédio,João\n")
+    mended = Mended(tmp_path, "a.csv", text)
+    assert mended.copy.decode() == garbled("Preço,Nome\n") + "médio,João\n"
+    assert "--no-header" in mended.problems[0]
+    assert Mended(tmp_path, "b.csv", text, has_header=False).copy.startswith("Preço".encode())
+    assert Mended(tmp_path, "c.csv", garbled("7,João\n")).changes[0][:2] == (1, "2")
+
+
+def test_the_same_damage_in_other_rows_is_evidence(tmp_path):
+    names = ["Šiaulių gatvė", "Kęstučio aikštė", "Žemaičių sąjunga", "Panevėžio įmonė", "Mikutienė"]
+    seen = [name.encode("cp1257").decode("cp1252") for name in names]
+    assert repair_text(seen[-1]).status == "clean"
+    assert (
+        Mended(tmp_path, "a.csv", "\n".join(["name", *seen])).copy.decode().split("\n")[1:] == names
+    )
+
+
+def test_the_language_of_a_column_is_evidence(tmp_path):
+    names = ["Þórður Sigurðsson", "Guðrún Ýr", "Eyþór Örn", "Ásdís Dýrleif", "Valtýr"]
+    assert repair_text(names[-1]).status == "repaired"
+    assert Mended(tmp_path, "a.csv", "\n".join(["name", *names])).changes == []
+
+
+def test_rows_that_were_added_in_another_encoding_are_listed(tmp_path):
+    first, second = "name,town\nZoë,Köln\nRenée,Genève\n", "Jürgen Müller,Wien\n"
+    mended = Mended(tmp_path, "a.csv", first.encode() + second.encode("cp1252"))
+    assert mended.copy.decode() == first + second
+    assert mended.changes == [(3, "name", "J\ufffdrgen M\ufffdller", "Jürgen Müller", "repaired")]
+
+
+@pytest.mark.parametrize("codec", ["cp1251", "utf-16"])
+def test_the_encoding_holds_across_blocks_even_if_the_first_is_ascii(tmp_path, monkeypatch, codec):
+    monkeypatch.setattr(blocks, "BLOCK", 1000)
+    text = "name\n" + "plain\n" * 400 + "".join(f"{s}\n" for s in NOTICES["ru"].title.split()) * 300
+    mended = Mended(tmp_path, "a.csv", text.encode(codec))
+    assert (mended.copy.decode(), mended.provenance.status) == (text, "clean")
+
+
+def test_with_repair_off_damage_is_listed_as_lost_and_stays(tmp_path):
+    text = as_csv(rows_with(garbled))
+    mended = Mended(tmp_path, "a.csv", text, options=Options(repair=False))
+    assert (mended.copy.decode(), {change[-1] for change in mended.changes}) == (text, {"lost"})
+
+
+def test_the_limit_is_for_a_row_and_not_for_the_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK", 100)
+    for module in (blocks, json_rows):
+        monkeypatch.setattr(module, "LARGEST_DOCUMENT", 5000)
+    for name in ("plain.csv", "escaped.jsonl", "list.json"):
+        assert Mended(tmp_path, name, FORMS[name]([["a"], *[["b"]] * 9000])).problems == []
+        [problem] = Mended(tmp_path, name, FORMS[name]([["a"], ["b" * 20_000]])).problems
+        assert "a row is larger than the limit" in problem
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_text_with_no_damage_is_copied_letter_for_letter(tmp_path, seed, any_block_size):
+    rng = random.Random(seed)
+    pieces = [
+        '"',
+        ",",
+        ";",
+        "\t",
+        "\n",
+        "\r\n",
+        "{",
+        "}",
+        "[",
+        "]",
+        ":",
+        "\\",
+        " ",
+        "1",
+        "café",
+        '"a"',
+    ]
+    text = rng.choice("[{") + "".join(rng.choices(pieces, k=rng.randrange(200)))
+    for name in ("a.csv", "a.tsv", "a.json", "a.jsonl"):
+        assert Mended(tmp_path, name, text).copy.decode() == text
+
+
+def arrow_table(spell):
+    word, sound = spell("Crème brûlée"), "Crème brûlée"
+    person = pa.struct([("name", pa.string()), ("seen", pa.timestamp("ns", "UTC"))])
+    columns = {
+        "plain": pa.array([word, None, ""]),
+        "large": pa.array([None, word, sound], pa.large_string()),
+        "kind": pa.array([word, "Tarte", None]).dictionary_encode(),
+        "people": pa.array([None, [], [{"name": word, "seen": 1}, None]], pa.list_(person)),
+        "pair": pa.array([[word, "a"], ["b", "c"], ["d", word]], pa.list_(pa.string(), 2)),
+        "labels": pa.array([[(garbled("clé"), word)], None, []], pa.map_(pa.string(), pa.string())),
+        "url": pa.array([LINK] * 3),
+        "bytes": pa.array([garbled("é").encode()] * 3),
+        "price": pa.array([Decimal("1.50"), None, Decimal("0")], pa.decimal128(9, 2)),
+    }
+    return pa.table(columns, metadata={"made by": "a test"})
+
+
+def as_parquet(table, **options):
+    pq.write_table(table, data := io.BytesIO(), **options)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "part-00000"])
+def test_a_parquet_copy_has_the_same_schema_types_and_groups(tmp_path, name):
+    options = {"compression": "zstd", "row_group_size": 2}
+    mended = Mended(tmp_path, name, as_parquet(arrow_table(garbled), **options))
+    copy = pq.ParquetFile(io.BytesIO(mended.copy))
+    wanted = pq.ParquetFile(io.BytesIO(as_parquet(arrow_table(str), **options)))
+    assert copy.schema.equals(wanted.schema)
+    assert copy.read().drop_columns("kind").equals(wanted.read().drop_columns("kind"), True)
+    assert copy.read()["kind"].to_pylist() == ["Crème brûlée", "Tarte", None]
+    assert (copy.num_row_groups, copy.metadata.row_group(0).column(0).compression) == (2, "ZSTD")
+    assert [change[:2] for change in mended.changes] == [
+        *((1, column) for column in ("plain", "kind", "pair", "labels")),
+        (2, "large"),
+        (3, "people.name"),
+        (3, "pair"),
+    ]
+
+
+def test_files_that_are_no_tables_after_all(tmp_path):
+    assert "not a Parquet file" in Mended(tmp_path, "a.parquet", b"PAR1 cut").problems[0]
+    assert Mended(tmp_path, "a.csv", b"PK\x03\x04 a workbook").provenance.status == "binary"
+    assert Mended(tmp_path, "a.json", "<p>CafÃ© crÃ¨me</p>").copy.decode() == "<p>Café crème</p>"
+    assert Mended(tmp_path, "empty.csv", b"").copy == b""
+
+
+@pytest.mark.parametrize(
+    ("module", "arguments"), [("pyarrow", []), ("distributed", ["--scheduler", "x"])]
+)
+def test_without_an_extra_the_command_says_what_to_install(
+    tmp_path, monkeypatch, module, arguments
+):
+    write(tmp_path, {f"{module}.py": b"raise ImportError", "a.parquet": b""})
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    done = command("probe", tmp_path / "a.parquet", *arguments)
+    assert (done.returncode > 1, "pip install" in done.stderr) == (True, True)
+
+
+def test_the_command_lists_changes_counts_them_by_column_and_writes_for_excel(tmp_path):
+    folder = write(tmp_path / "in", {"a.csv": as_csv(rows_with(garbled)).encode()})
+    arguments = (folder, "--out", tmp_path / "out", "--bom", "--changes", folder / "changes.jsonl")
+    done, [line] = probe(*arguments, "--audit", folder / "audit.db")
+    assert (done.returncode, line["rows"], line["repaired_values"], line["lost_values"]) == (
+        1,
+        3,
+        2,
+        1,
+    )
+    assert "  name: 1 repaired, 1 lost\n  note: 1 repaired, 0 lost\n" in done.stderr
+    assert [path.read_bytes() for path in (tmp_path / "out").iterdir()] == [
+        as_csv(rows_with(str)).encode("utf-8-sig")
+    ]
+    changes = (folder / "changes.jsonl").read_text()
+    assert [json.loads(line)["path"] for line in changes.splitlines()] == [
+        str(folder / "a.csv")
+    ] * 3
+    assert (probe(*arguments)[0].returncode, (folder / "changes.jsonl").read_text()) == (2, changes)
+
+
+def test_a_table_on_standard_input_is_judged_by_value():
+    assert probe("-", stdin=FORMS["escaped.jsonl"](rows_with(garbled)).encode())[1][0]["rows"] == 3
+
+
+@pytest.mark.parametrize("files", [1, 4])
+def test_ctrl_c_or_a_full_disk_leaves_no_part_of_a_copy(tmp_path, files):
+    text = "name\n" + "".join(garbled(f"Größe {n}\n") for n in range(400_000))
+    folder = write(tmp_path / "in", {f"{n}.csv": text.encode() for n in range(files)})
+    out, changes = tmp_path / "out", tmp_path / "changes.jsonl"
+    status, errors = interrupted(
+        *("probe", folder, "--out", out, "--changes", changes, "--jobs", 2),
+        when=lambda: list(out.glob("*/*")),
+    )
+    assert (status, f"{changes} was not written" in errors) == (130, True)
+    assert (sorted(tmp_path.iterdir()), list(out.iterdir())) == ([folder, out], [])
+    done = command("probe", folder / "0.csv", "--out", out, largest_file=10_000)
+    assert (done.returncode, list(out.iterdir())) == (3, [])
