@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_charset.model.hypotheses import MODEL_FOLDER, hypotheses
-from training import byte_pairs, scan, text, text_pairs, weights
+from training import byte_pairs, known_words, scan, text, text_pairs, weights
 from training.pages import page_text
 from training.vocabulary import UNSPACED
 
@@ -37,6 +37,7 @@ def main() -> None:
     _, informal = pages(INFORMAL_WORDS, INFORMAL_CJK_WORDS, informal=True)
     _save("text.npz", text.fit(informal.values()))
     _save("scan.npz", scan.fit(informal))
+    _save("known_words.npz", known_words.fit())
     alphabets = json.dumps(text.alphabets(), ensure_ascii=False, indent=0)
     (FOLDER / "alphabets.json").write_text(f"{alphabets}\n", "utf-8")
     weights.fit()

@@ -34,8 +34,9 @@ END_OF_FIELD = -8 * STEPS_PER_BIT
 LARGE = 8
 COMMON_TABLE = 7
 FEWEST_PAIRS = 20_000
-MARKS = "\xa0\xad“”‘’«»–—…·•\u3000"
+MARKS = "\xa0\xad“”„‘’«»–—…·•\u3000"
 MARKS_BESIDE_WORDS = "\xa0\xad“”‘’«»–—…"
+OPENING_MARKS = "„¿¡©"
 
 _ASCII_FOLD = {"<": "\0\n\r>", " ": "\t", "0": "123456789", '"': "'", ".": ",:!)", "/": "#$%*+=(-"}
 
@@ -77,6 +78,9 @@ def fit(texts: Mapping[str, str]) -> dict[str, NDArray[np.generic]]:
     steps = np.rint(bits * STEPS_PER_BIT).astype(np.int8)
     steps[ascii_] = FADING
     steps[symbol_of[ord("<")], symbol_of[:128]] = END_OF_FIELD
+    # All characters beyond the first plane share the last place. A surrogate is never sound.
+    symbol_of = np.append(symbol_of, symbol_of[0xDC00])
+    symbol_of[0xD800:0xE000] = symbol_of[ord(LOST)]
     return {"symbol_of": symbol_of.astype(np.uint16), "evidence": steps}
 
 
@@ -90,6 +94,11 @@ def _is_typography(symbol_of: NDArray[np.intp]) -> NDArray[np.bool_]:
     is_gap = (is_plain & ~is_letter) | is_mark
     found: NDArray[np.bool_] = np.outer(~is_letter, is_gap) | np.outer(is_gap, ~is_letter)
     found |= np.diag(~is_letter)
+    # Abbreviations start and end in any letter. Amid Latin ones, these letters are odd enough.
+    is_other = np.zeros(size, bool)
+    is_other[symbol_of[[code for code in range(0x370, 0x1100) if shapes.script_of(code)]]] = True
+    found |= np.outer(is_other, is_gap) | np.outer(is_gap, is_other)
+    found[symbol_of[code_units(OPENING_MARKS)]] |= is_letter & is_plain
     for mark in symbol_of[code_units(MARKS_BESIDE_WORDS)]:
         found[mark] = found[:, mark] = True
     return found

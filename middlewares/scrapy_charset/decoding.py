@@ -68,6 +68,10 @@ def is_single_byte(encoding: str) -> bool:
     return alone == decode(HIGH_BYTES, encoding) and alone.count(LOST) < len(alone)
 
 
+def count_beyond_ascii(text: str) -> int:
+    return 0 if text.isascii() else len(text) - len(text.encode("ascii", "ignore"))
+
+
 def controls_as_punctuation(text: str) -> str:
     """C1 controls as the windows-1252 characters that they nearly always were."""
     return _C1_CONTROLS.sub(lambda found: decode(found[0].encode("latin-1"), WESTERN), text)

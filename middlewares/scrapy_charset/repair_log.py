@@ -53,7 +53,11 @@ def first_difference(
 def shared_length(one: str, other: str) -> int:
     """How many characters two texts have in common at their start."""
     start = 0
-    while start < len(one) and one[start : start + 512] == other[start : start + 512]:
+    while (
+        len(one) > 512
+        and start < len(one)
+        and one[start : start + 512] == other[start : start + 512]
+    ):
         start += 512
     alike = map(eq, one[start : start + 512], other[start : start + 512])
     return start + sum(takewhile(bool, alike))

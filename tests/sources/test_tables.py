@@ -13,6 +13,7 @@ import pytest
 
 from crawler.demo_site.texts import NOTICES
 from scrapy_charset import Options, repair_text
+from scrapy_charset.sources import compression
 from scrapy_charset.sources.compression import zstd
 from scrapy_charset.sources.inputs import sources_in
 from scrapy_charset.sources.judging import judge
@@ -225,6 +226,7 @@ def test_with_repair_off_damage_is_listed_as_lost_and_stays(tmp_path):
 
 def test_the_limit_is_for_a_row_and_not_for_the_file(tmp_path, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK", 100)
+    monkeypatch.setattr(compression, "BLOCK", 100)
     for module in (blocks, json_rows):
         monkeypatch.setattr(module, "LARGEST_DOCUMENT", 5000)
     for name in ("plain.csv", "escaped.jsonl", "list.json"):

@@ -65,6 +65,10 @@ def in_text(
     yield from _in_line(text, start, end, syntax, verbatim)
 
 
+def is_one_field(text: str) -> bool:
+    return len(text) <= 2 * USUAL_LENGTH and not _BREAK.search(text)
+
+
 def _in_line(text: str, start: int, end: int, syntax: Syntax, verbatim: bool) -> list[Field]:
     """A long line is cut between words, so that each part is judged by itself."""
     fields = []

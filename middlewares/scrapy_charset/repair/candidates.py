@@ -1,5 +1,6 @@
 """The readings of some fields through some channels, and the bits that each saves as text."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, reduce
 from itertools import repeat
@@ -12,31 +13,40 @@ from scrapy_charset.decoding import (
     NOT_A_CHARACTER,
     UTF8,
     WESTERN,
+    count_beyond_ascii,
     decode,
     is_single_byte,
+    python_codec,
 )
-from scrapy_charset.model.text_model import rarity_of
 from scrapy_charset.repair import controls, misread_legacy
 from scrapy_charset.repair.arcs import patterns_of
 from scrapy_charset.repair.channels import Channel, Reading, bytes_of, channels, misread_bytes
-from scrapy_charset.repair.misread_utf8 import (
-    count_beyond_ascii,
-    innermost,
-    readings_by_word,
-    undone_exactly,
+from scrapy_charset.repair.misread_utf8 import innermost, readings_by_word, undone_exactly
+from scrapy_charset.repair.proof import (
+    COMMON_TABLES,
+    PROOF,
+    are_everyday,
+    gain_by_structure,
+    may_have_lost_capitals,
+    proven_commonest,
 )
-from scrapy_charset.repair.scoring import EVERYDAY, LOOK_ALIKE, Candidate, scored
+from scrapy_charset.repair.scoring import Candidate, scored
 
 # Of the tables that spell some UTF-8 in a field, those that spell the most get a lattice.
 MOST_LATTICES, SPELLED_SHARE = 2, 0.4
-# So many tail bytes of exact UTF-8 do not come about by chance, and each saves about this much.
-PROOF, BITS_PER_TAIL = 3, 15.0
 # A longer field has no place to be cut at. Its start chooses the one channel that it goes through.
 LONGEST_SEARCHED = 1500
-COMMON_TABLES = 6
-SAMPLE = 2000
 TWO_BYTE_SCRIPTS = "\u3000"
 
+# One character of a two-byte table often spells UTF-8 by chance. These seldom do: a letter in a
+# Latin word, a word in a small alphabet, and three bytes with the start of more or with an end.
+_UTF8_IN_PAIRS = re.compile(
+    rb"""[\xc2-\xf4] [\x80-\xbf] (?:
+          (?<=[\xc2-\xdf].) (?: (?<![\x80-\xff]..) |[a-zA-Z]|[\xc2-\xdf][\x80-\xbf])
+        | (?<=[\xe0-\xf4].) [?\x80-\xbf] (?:[\xe0-\xf4][\x80-\xbf] | [\x00-\x7f] | [\x80-\xbf]?\Z)
+        | (?<=\xe2\x80|\xf0\x9f) )""",
+    re.VERBOSE | re.DOTALL,
+)
 _ASCII = frozenset(map(chr, range(128)))
 
 
@@ -91,8 +101,12 @@ def candidates_of(fields: Sequence[Prose], only: Channel | None = None) -> list[
             proven[index] = _of_long_field(field)
             readings.append([])
             continue
+        if not field.has_escapes and (candidate := proven_commonest(field.text, only)):
+            proven[index] = [candidate]
+            readings.append([])
+            continue
         found, worn = _readings(field, grouped)
-        if len(found) == 1 and not worn and (gain := _gain_by_structure(field, found[0], only)):
+        if len(found) == 1 and not worn and (gain := gain_by_structure(field.text, found[0], only)):
             proven[index], found = [Candidate(gain, found[0])], []
         readings.append(found)
         for channel in worn:
@@ -112,28 +126,6 @@ def _of_long_field(field: Prose) -> list[Candidate]:
     [found] = candidates_of([Prose(field.text[start : start + LONGEST_SEARCHED // 3])])
     best = max(found, key=lambda c: c.gain - c.reading.channel.prior, default=None)
     return candidates_of([field], best.reading.channel)[0] if best and best.gain > 0 else []
-
-
-def _gain_by_structure(field: Prose, reading: Reading, shown: Channel | None) -> float:
-    """Enough exact UTF-8 that spells everyday characters needs no text model. Otherwise 0."""
-    if reading.channel.written != UTF8 or not (shown or reading.channel.read == WESTERN):
-        return 0.0
-    tail_bytes = len(field.text) - len(reading.scored) - len(LOOK_ALIKE.findall(field.text))
-    is_enough = tail_bytes >= (1 if shown else PROOF)
-    return tail_bytes * BITS_PER_TAIL if is_enough and _is_everyday(reading.scored) else 0.0
-
-
-def _is_everyday(text: str) -> bool:
-    return max(map(rarity_of, set(text[:SAMPLE]))) < EVERYDAY
-
-
-def spells_utf8(text: str, table: str) -> bool:
-    """Whether enough of the text is misread UTF-8 to prove it, whatever the rest may be."""
-    # Thai and some other scripts spell UTF-8 by chance, so only the commonest tables count.
-    channel = next((row for row in _grouped(None).utf8[:COMMON_TABLES] if row.read == table), None)
-    arcs = set(patterns_of(channel).exact.findall(LOOK_ALIKE.sub("", text))) if channel else ()
-    meant = [undone_exactly(arc, table) for arc in arcs] if len(arcs) >= PROOF else []
-    return sum([bool(character and _is_everyday(character)) for character in meant]) >= PROOF
 
 
 def could_give(channel: Channel, field: Prose) -> bool:
@@ -174,7 +166,8 @@ def _readings(field: Prose, rows: _Rows) -> tuple[list[Reading], list[Channel]]:
         channel for channel in _lattices(text, characters, rows) if channel not in exact.values()
     ]
     has_two_byte_script = max(characters, default="") >= TWO_BYTE_SCRIPTS
-    worn += rows.two_byte if has_two_byte_script else ()
+    if has_two_byte_script:
+        worn += (row for row in rows.two_byte if _may_hold_utf8(text, row, len(rows.two_byte) == 1))
     sound = () if field.is_all_escaped else field.escaped
     for legacy in rows.legacy:
         if has_two_byte_script or is_single_byte(legacy[0].read):
@@ -183,6 +176,11 @@ def _readings(field: Prose, rows: _Rows) -> tuple[list[Reading], list[Channel]]:
     if mended := controls.reading_of(text):
         found.append(mended)
     return found, worn
+
+
+def _may_hold_utf8(text: str, channel: Channel, is_shown: bool) -> bool:
+    codec = python_codec(channel.read).replace("gbk", "gb18030")
+    return is_shown or _UTF8_IN_PAIRS.search(text.encode(codec, "replace")) is not None
 
 
 def _lattices(text: str, characters: set[str], rows: _Rows) -> list[Channel]:
@@ -211,7 +209,6 @@ def _is_settled(text: str, meant: str, channel: Channel) -> bool:
     """Whether the commonest damage of all gives everyday characters, or another layer of itself."""
     if channel.read != WESTERN:
         return False
-    may_have_lost_capitals = text.islower() and any(letter in text for letter in "šœžÿ")
-    if not may_have_lost_capitals and _is_everyday(meant):
+    if not may_have_lost_capitals(text, meant) and are_everyday(set(meant)):
         return True
     return undone_exactly(meant, WESTERN) is not None

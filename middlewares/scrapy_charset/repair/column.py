@@ -5,10 +5,11 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from scrapy_charset.decoding import LOST
+from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.fields import in_text, is_address
 from scrapy_charset.options import Options
-from scrapy_charset.repair import scan
+from scrapy_charset.repair import destroyed, scan
 from scrapy_charset.repair.layers import Span, undo_layers
 from scrapy_charset.repair.search import Setting
 
@@ -28,10 +29,12 @@ class Damaged(NamedTuple):
 def repair_column(values: Iterable[str], options: Options, may_change: bool) -> dict[str, Damaged]:
     """The damaged values. One that is repeated is no more evidence than it was at first."""
     distinct = list(dict.fromkeys(values))
-    odd = [distinct[index] for index in scan.odd_among(distinct)]
+    others = list(filterfalse(str.isascii, distinct))
+    odd = [others[i] for i, peak in scan.peaks_of(others).items() if peak >= scan.FIELD_EVIDENCE]
+    if scan.has_plain_signs("\n".join(distinct)):
+        odd += filter(_shows_marks, filter(scan.has_plain_signs, distinct))
     if not odd:
         return {}
-    others = list(filterfalse(str.isascii, distinct))
     size = len(others)
     if len(odd) < ODD_THROUGHOUT * size:
         others = others[:: size // SOUND_SAMPLE + 1]
@@ -55,3 +58,13 @@ def repair_column(values: Iterable[str], options: Options, may_change: bool) -> 
         if damaged:
             found[value] = Damaged("".join(pieces) + value[copied:], damaged)
     return found
+
+
+def _shows_marks(value: str) -> bool:
+    """Most values with "?" or "&" are addresses."""
+    if value.startswith(("http://", "https://")) and " " not in value:
+        return False
+    text = escapes.read(value, Syntax.TEXT)
+    if text != value and not text.isascii() and scan.peak_of(text) >= scan.FIELD_EVIDENCE:
+        return True
+    return destroyed.may_be_destroyed(text) or scan.has_misread_loss(text)

@@ -21,6 +21,7 @@ MOST_WORDS, MOST_FILLED, MOST_MARKS = 6, 100, 3
 
 
 class _Patterns(NamedTuple):
+    first_character: re.Pattern[str]
     any_sign: re.Pattern[str]
     run: re.Pattern[str]
     word: re.Pattern[str]
@@ -38,16 +39,24 @@ def _patterns() -> _Patterns:
         rf"(?<![^\s\"'(«“‘>-])(?={letter}{{0,30}}+{mark}{{1,2}}{letter})"
         rf"(?:{letter}|{mark}){{2,30}}+(?![=/\w]|\.\w)"
     )
-    return _Patterns(*map(re.compile, ("|".join(signs), rf"({any_mark})\1++", word, mark)))
+    # A plain set of characters is found several times faster than the signs themselves.
+    first = f"[{re.escape(''.join(m[0] for m in (*destroyed_marks(), *destroyed_marks(True))))}]"
+    return _Patterns(*map(re.compile, (first, "|".join(signs), rf"({any_mark})\1++", word, mark)))
 
 
 def may_be_destroyed(text: str) -> bool:
-    return _patterns().any_sign.search(text) is not None
+    patterns = _patterns()
+    return bool(patterns.first_character.search(text) and patterns.any_sign.search(text))
+
+
+def has_word_or_run(text: str) -> bool:
+    """Whether `gains_of()` would have anything to weigh."""
+    return _patterns().word.search(text) is not None or _run_gain(text) > 0
 
 
 def is_only_marks(text: str) -> bool:
     """Whether a run of marks is all that there is beyond ASCII, which leaves nothing to restore."""
-    found = _patterns().run.search(text)
+    found = may_be_destroyed(text) and _patterns().run.search(text)
     if not found or found[1].isascii() or not text.replace(found[1], "").isascii():
         return False
     return gains_of([text])[0] > 0

@@ -8,8 +8,9 @@ from scrapy_charset.decoding import LOST, UTF8, WESTERN
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.repair import controls, destroyed, scan
-from scrapy_charset.repair.candidates import Prose, candidates_of, could_give, spells_utf8
+from scrapy_charset.repair.candidates import Prose, candidates_of, could_give
 from scrapy_charset.repair.channels import Channel, Reading
+from scrapy_charset.repair.proof import proven_commonest, spells_utf8
 from scrapy_charset.repair.search import BATCH, Setting, search
 
 # Three layers are rare. The bound only ends a search that goes round in a circle.
@@ -56,6 +57,18 @@ class Span:
         )
         self.steps += (Undone(reading.channel, before.text, self.prose.text, reading.inferred),)
 
+    def undo_if_proven(self) -> bool:
+        """The short way, for exact damage of the commonest kind with sound text under it."""
+        text, readings = self.raw, []
+        while not self.prose.has_escapes and (candidate := proven_commonest(text, None)):
+            readings.append(candidate.reading)
+            text = candidate.reading.text
+        if not readings or scan.may_be_damaged(text):
+            return False
+        for reading in readings:
+            self.undo(reading)
+        return True
+
     @property
     def is_back(self) -> bool:
         return any(step.before == self.prose.text for step in self.steps[:-1])
@@ -80,9 +93,15 @@ def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], setting: Settin
     unreadable: set[int] = set()
     circling: set[int] = set()
     changed = set(range(len(spans)))
+    odd: set[int] = set()
+    peaks: dict[int, int] = {}
     for _ in range(MOST_LAYERS):
         fields = [span.prose for span in spans]
-        suspects = scan.suspects([prose.text for prose in fields], bool(setting.column_size))
+        texts = [prose.text for prose in fields]
+        peaks = {i: peak for i, peak in peaks.items() if i not in changed}
+        peaks |= scan.peaks_of(texts, sorted(changed))
+        suspects = scan.suspects(texts, peaks, bool(setting.column_size))
+        odd.update(suspects)
         # A repair is new evidence for the other fields too, but there is no time to ask many again.
         if len(suspects) > BATCH:
             suspects = [index for index in suspects if index in changed]
@@ -104,12 +123,16 @@ def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], setting: Settin
         circling |= {index for index in readings if spans[index].is_back}
         if not changed - circling:
             break
-    # A loss is no sign that what is left is garbled.
-    remains = [span.prose.text.replace(LOST, "") if span.is_partly_undone else "" for span in spans]
-    peaks = scan.peaks_of(remains)
-    unreadable.update(index for index, peak in peaks.items() if peak >= scan.REMAINS_EVIDENCE)
     for index, span in enumerate(spans):
-        if index in unreadable or index in circling or span.is_still_garbled():
+        # A loss is no sign that what is left is garbled.
+        remains = span.prose.text.replace(LOST, "") if span.is_partly_undone else ""
+        if not remains.isascii() and scan.peak_of(remains) >= scan.REMAINS_EVIDENCE:
+            unreadable.add(index)
+        if (
+            index in unreadable
+            or index in circling
+            or ((span.steps or index in odd) and span.is_still_garbled())
+        ):
             span.give_up()
         elif losses := controls.reading_of_losses(span.prose.text):
             span.undo(losses)

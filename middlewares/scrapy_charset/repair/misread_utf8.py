@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import ne
 
-from scrapy_charset.decoding import LOST, WESTERN, is_single_byte, with_surrogates_joined
+from scrapy_charset.decoding import (
+    LOST,
+    WESTERN,
+    count_beyond_ascii,
+    is_single_byte,
+    with_surrogates_joined,
+)
 from scrapy_charset.model.text_model import costs_of
 from scrapy_charset.repair.arcs import is_mostly_arcs, patterns_of, wears_possible
 from scrapy_charset.repair.channels import Channel, Parts, Reading, Wear, channels, misread_bytes
@@ -122,10 +128,6 @@ def _joined(channel: Channel, words: list[str], read: list[_Word | None], escape
     # Wear that has struck once in a field is likely to strike again.
     bits = (bits + max([found.wear_bits for found in read if found])) / 2
     return Reading(channel, parts, "".join(scored), switches, bits, inferred)
-
-
-def count_beyond_ascii(text: str) -> int:
-    return 0 if text.isascii() else len(text) - len(text.encode("ascii", "ignore"))
 
 
 def _through_codec(channel: Channel, words: list[_Key]) -> list[_Word]:

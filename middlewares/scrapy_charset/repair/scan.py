@@ -1,19 +1,19 @@
 """A table lookup that dismisses sound text. It only chooses what is searched, and judges nothing.
 
 Each pair of characters has its evidence: how many bits likelier it is in damaged text than in
-sound. A text is suspect if some stretch of it adds up to enough.
+sound. A text is suspect if some stretch of it adds up to enough, outside the words that we know.
 """
 
 import re
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.decoding import HIGH_BYTES, SURROGATE, WESTERN, decode
+from scrapy_charset.decoding import HIGH_BYTES, WESTERN, decode
 from scrapy_charset.model.arrays import load_arrays
-from scrapy_charset.model.pair_model import code_units
+from scrapy_charset.model.known_words import is_in_known_word
 from scrapy_charset.model.text_model import code_points
 from scrapy_charset.repair.channels import channels, misread_losses
 
@@ -29,11 +29,12 @@ COMMON_CHANNEL = 3
 CERTAIN = 30 * STEPS_PER_BIT
 # What is left of a field that was restored in part is garbled if it shows this much.
 REMAINS_EVIDENCE = 20 * STEPS_PER_BIT
-CHARACTERS_AT_ONCE = 64 * 1024
-OVERLAP = 256
+# Small arrays stay in the processor's cache.
+CHARACTERS_AT_ONCE = 32 * 1024
 
-_PLAIN_SIGNS = re.compile("[&?\x1a\ud800-\udfff]")
-_BREAK = -1000
+_NOT_POSITIVE = bytes([0, *range(128, 256)])
+# A question mark ends many a sound sentence, and a bare "&" stands between words.
+_PLAIN_SIGNS = re.compile("[&?\x1a](?:(?<=\x1a)|\\S)")
 
 
 @cache
@@ -43,41 +44,67 @@ def _table() -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.int8]]:
     return symbols, np.array(len(evidence)), evidence.ravel()
 
 
-def evidence_of(units: NDArray[np.integer]) -> NDArray[np.int8]:
-    """For each UTF-16 code unit but the last, of the pair that starts there."""
+def evidence_of(text: str) -> NDArray[np.int8]:
+    """For each character but the last, of the pair that starts there."""
     symbol_of, size, evidence = _table()
-    symbols = symbol_of.take(units)
+    symbols = symbol_of.take(code_points(text), mode="clip")
     rows = symbols[:-1] * size
     rows += symbols[1:]
     return evidence.take(rows)
 
 
-def running_totals(evidence: NDArray[np.integer]) -> NDArray[np.int64]:
-    """At each place, the most that a stretch which ends there adds up to."""
-    totals = np.add.accumulate(evidence, dtype=np.int64)
-    totals -= np.minimum.accumulate(totals - evidence)
+def totals_at(odd: NDArray[np.intp], evidence: NDArray[np.integer]) -> NDArray[np.int64]:
+    """The most that a stretch adds up to if it ends at each `odd` place: those with evidence."""
+    totals = np.add.accumulate(evidence, dtype=np.int64).take(odd)
+    totals -= np.minimum.accumulate(totals - evidence.take(odd))
     return totals
 
 
 def may_be_damaged(text: str) -> bool:
-    if any(seen in text for seen in misread_losses()):
+    if has_plain_signs(text):
         return True
-    if _PLAIN_SIGNS.search(text) or (len(text) > CHARACTERS_AT_ONCE and not text.isascii()):
+    return not text.isascii() and (
+        len(text) > CHARACTERS_AT_ONCE or peak_of(text) >= FIELD_EVIDENCE
+    )
+
+
+def has_plain_signs(text: str) -> bool:
+    """Escapes, and the marks that stand for lost characters. The table knows none of them."""
+    if ("?" in text or "&" in text or "\x1a" in text) and _PLAIN_SIGNS.search(text):
         return True
-    return not text.isascii() and _peak(text) >= FIELD_EVIDENCE
+    return has_misread_loss(text)
 
 
-def _peak(text: str) -> int:
-    evidence = evidence_of(code_units(f"\n{text}\n"))
-    if evidence.item(evidence.argmax()) <= 0:
-        return 0
-    totals = running_totals(evidence)
-    return int(totals.item(totals.argmax()))
+def has_misread_loss(text: str) -> bool:
+    for seen in misread_losses():  # noqa: SIM110
+        if seen[0] in text and seen in text:
+            return True
+    return False
 
 
-def suspects(texts: Sequence[str], is_column: bool = False) -> list[int]:
+@lru_cache(maxsize=2)  # the steps of one repair ask in turn
+def peak_of(text: str) -> int:
+    """The most evidence that a stretch of the text has. Past CERTAIN, it is only a rough guide."""
+    padded = f"\n{text}\n"
+    evidence = evidence_of(padded)
+    positive = evidence.tobytes().translate(None, _NOT_POSITIVE)
+    if (total := sum(positive)) < FIELD_EVIDENCE or CERTAIN in positive:
+        return total if total >= FIELD_EVIDENCE else 0
+    most = total = 0
+    for place, step in enumerate(evidence.tolist()):
+        total += step
+        if total < 0:
+            total = 0
+        elif step > 0 and total >= FIELD_EVIDENCE and total > most:
+            if total < 2 * CERTAIN and is_in_known_word(padded, place):
+                total -= step
+            else:
+                most = total
+    return most
+
+
+def suspects(texts: Sequence[str], peaks: dict[int, int], is_column: bool) -> list[int]:
     """The indexes of the fields of one page that are worth a search, the worst first."""
-    peaks = peaks_of(texts)
     found = [index for index, peak in peaks.items() if peak >= FIELD_EVIDENCE]
     if not is_column and len(peaks) > FEW_FIELDS and len(found) < ODD_THROUGHOUT * len(peaks):
         letters = set("".join([texts[index] for index in found]))
@@ -86,57 +113,29 @@ def suspects(texts: Sequence[str], is_column: bool = False) -> list[int]:
     return sorted(found, key=lambda index: -peaks[index])
 
 
-def odd_among(texts: Sequence[str]) -> list[int]:
-    """The indexes of the texts that `may_be_damaged()`, for very many at once."""
-    ends = np.fromiter(map(len, texts), np.intp, len(texts))
-    ends = np.add.accumulate(ends + 2)
-    joined = "\n\n".join(["", *texts, ""])[1:]
-    places = []
-    for start in range(0, len(joined), CHARACTERS_AT_ONCE):
-        lead = min(start, OVERLAP)
-        piece = joined[start - lead : start + CHARACTERS_AT_ONCE + 1]
-        places.append(_odd_places(piece) + (start - lead))
-    found = ends.searchsorted(np.concatenate(places), "right")
-    return sorted(set(found[found < len(texts)].tolist()))
-
-
-def _odd_places(text: str) -> NDArray[np.intp]:
-    """In texts that two line breaks keep apart."""
-    codes = code_points(text)
-    # A lone question mark ends many a sound sentence, and a bare "&" stands between words.
-    is_sign = (codes == ord("?")) | (codes == ord("&"))
-    is_sign[:-1] &= codes[1:] > ord(" ")
-    is_sign |= codes == 0x1A
-    if text.isascii():
-        return np.flatnonzero(is_sign)
-    is_sign |= codes >> 11 == 0xD800 >> 11
-    for seen in misread_losses():
-        if seen in text:
-            is_sign[[found.start() for found in re.finditer(seen, text)]] = True
-    # Beyond the first plane, all characters are alike to the table.
-    evidence = evidence_of(np.where(codes > 0xFFFF, 0xDC00, codes)).astype(np.int32)
-    is_break = codes == ord("\n")
-    evidence[is_break[:-1] & is_break[1:]] = -(2**30)
-    is_sign[:-1] |= (running_totals(evidence) >= FIELD_EVIDENCE) & (evidence > 0)
-    return np.flatnonzero(is_sign)
-
-
-def peaks_of(texts: Sequence[str]) -> dict[int, int]:
-    """For each text beyond ASCII, by its index: the most evidence that a stretch of it has."""
-    indexes = [index for index, text in enumerate(texts) if not text.isascii()]
-    joined = "\0\0".join([texts[index].replace("\0", " ") for index in indexes])
-    if len(indexes) < 2:
-        peaks = [_peak(texts[index]) for index in indexes]
-    else:
-        units = code_units(f"\0{joined}\0")
-        evidence = evidence_of(units).astype(np.int64)
-        starts = (units == 0).nonzero()[0][::2]
-        evidence[starts[1:] - 1] = _BREAK * len(units)
-        peaks = np.maximum.reduceat(running_totals(evidence), starts).tolist()
-    found = dict(zip(indexes, peaks, strict=True))
-    if SURROGATE.search(joined):  # in UTF-16 they cannot be told from sound characters
-        found |= {index: PAGE_EVIDENCE for index in indexes if SURROGATE.search(texts[index])}
-    return found
+def peaks_of(texts: Sequence[str], among: Iterable[int] | None = None) -> dict[int, int]:
+    """`peak_of()` each text beyond ASCII, by its index."""
+    indexes = [i for i in (range(len(texts)) if among is None else among) if not texts[i].isascii()]
+    if len(indexes) < 4:
+        return {index: peak_of(texts[index]) for index in indexes}
+    chosen = list(map(texts.__getitem__, indexes))
+    ends = np.add.accumulate(np.fromiter(map(len, chosen), np.intp, len(chosen)) + 2)
+    peaks: list[int] = []
+    while (first := len(peaks)) < len(chosen):
+        start = ends[first - 1] if first else 0
+        last = int(ends.searchsorted(start + CHARACTERS_AT_ONCE)) + 1
+        edges = ends[first:last][:-1] - start
+        joined = "\n{}\n".format("\n\n".join(chosen[first:last]))
+        evidence = evidence_of(joined).astype(np.int64)
+        evidence[edges - 1] = -(2**40)
+        odd = np.flatnonzero(evidence > 0)
+        totals = totals_at(odd, evidence)
+        doubtful = odd[(totals >= FIELD_EVIDENCE) & (totals < CERTAIN)].tolist()
+        evidence[[place for place in doubtful if is_in_known_word(joined, place)]] = 0
+        found = np.zeros(len(edges) + 1, np.int64)
+        np.maximum.at(found, edges.searchsorted(odd, "right"), totals_at(odd, evidence))
+        peaks += found.tolist()
+    return dict(zip(indexes, peaks, strict=True))
 
 
 def misread_twins(letters: set[str], page: str) -> set[str]:
@@ -148,7 +147,8 @@ def misread_twins(letters: set[str], page: str) -> set[str]:
     return {
         seen
         for seen in letters & twins.keys()
-        if max(map(page.count, twins[seen])) > max(1, page.count(seen))
+        for meant in twins[seen]
+        if meant in page and page.count(meant) > max(1, page.count(seen))
     }
 
 

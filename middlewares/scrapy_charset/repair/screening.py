@@ -4,31 +4,40 @@ The first step is table lookups and patterns. What it leaves in doubt is a few p
 second step searches without the rest of the page.
 """
 
+import json
 import re
 import string
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import stringzilla
 
-from scrapy_charset.decoding import LOST, NOT_A_CHARACTER, UTF8, decode, keeps_ascii, python_codec
+from scrapy_charset.decoding import (
+    LOST,
+    NOT_A_CHARACTER,
+    UTF8,
+    count_beyond_ascii,
+    decode,
+    keeps_ascii,
+    python_codec,
+)
 from scrapy_charset.document import BLOCK, Document, around_marks, between_characters
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
-from scrapy_charset.model.pair_model import code_units
+from scrapy_charset.model.known_words import is_in_known_word
 from scrapy_charset.model.text_model import costs_of, languages_for
 from scrapy_charset.repair import destroyed, scan
 from scrapy_charset.repair.candidates import Prose, candidates_of
-from scrapy_charset.repair.channels import misread_losses
 from scrapy_charset.repair.scoring import usual_cost
 
 # These trade time on sound pages against damage that is missed. They decide no repair.
 SHORT_SAMPLE = 120
 # A page that was misread as a whole may be only a little odd: in this share of its characters.
 ODD_THROUGHOUT = 0.04
-MOST_PAIRS, MOST_PLACES, MOST_SEARCHED = 300, 16, 3
+MOST_PAIRS, MOST_PLACES, MOST_SEARCHED, SAMPLED_WORDS = 300, 16, 3, 7
 # The bits that the rest of the page might add to a place's own evidence.
 SLACK = 8.0
 # In bytes around a place, and in characters around its pair.
@@ -44,13 +53,15 @@ _REFERENCES = re.compile(
     rb"(?:#?\w{2,8}+;(?=[&\x80-\xff])|(?:Atilde|#195|#65533|#[xX][fF]{3}[dD]);?)"
     rb"(?:&(?:amp;)*+#?\w{2,8}+;|[\x80-\xff]|\w(?=&))*+[a-zA-Z]?"
 )
+_ESCAPE = rb"\\u[0-9a-fA-F]{4}"
 _UNICODE_ESCAPES = re.compile(
-    rb"\\u(?!00[0-7])\w{4}(?:[a-zA-Z ]{0,2}\\u\w{4}|[\x80-\xff])*+[a-zA-Z]?"
+    rb"\\u(?!00[0-7])[0-9a-fA-F]{4}(?:[a-zA-Z ]{0,2}%b|[\x80-\xff])*+[a-zA-Z]?" % _ESCAPE
 )
 # A run of question marks, or one inside a word. A query or a script goes on in other ways.
 _DESTROYED = re.compile(
     rb"""\?(?: \?\?
-             | (?<=[A-Za-z ].) (?!void\ |new\ ) \?? [A-Za-z]{1,20}+
+             | (?<=[A-Za-z ].) (?<!\.js.) (?<!\.(?:php|css|jpg|png|htm).) (?<!\.(?:html|webp).)
+               (?!void\ |new\ ) \?? [A-Za-z]{1,20}+
                (?: \? | [.,!:]? (?:[\s<]|"[,}\]\s>]|\Z) ) )""",
     re.VERBOSE,
 )
@@ -76,17 +87,21 @@ def signs_of_damage(document: Document, encoding: str) -> bool | set[Place]:
     marks = b"?&\\" if b"\\" in body else b"?&"
     marked = around_marks(body, marks, reach=3) if len(body) > SMALL_BODY else body
     sample = _sample(document, encoding) + _escaped_sample(marked, encoding)
-    if any(seen[0] in sample and seen in sample for seen in misread_losses()):
+    if scan.has_misread_loss(sample):
         return True
-    pieces = [] if sample.isascii() else _odd_pieces(sample)
+    pieces = {} if sample.isascii() else _odd_pieces(sample)
     if pieces is None:
         return True
-    places = {Place(piece[-2:], _true_context(piece, body, encoding)) for piece in pieces}
+    places = set()
+    for piece, needed in pieces.items():
+        if scan.peak_of(context := _true_context(piece, body, encoding)) >= needed:
+            places.add(Place(piece[-2:], context))
     if _DESTROYED.search(marked):
-        found = list(_DESTROYED.finditer(body))
+        found = list(islice(_DESTROYED.finditer(body), MOST_PAIRS + 1))
         if len(found) > MOST_PAIRS:
             return True
-        places |= {Place("?", _around(body, match.start(), encoding)) for match in found}
+        contexts = (_around(body, match.start(), encoding) for match in found)
+        places |= {Place("?", text) for text in contexts if destroyed.has_word_or_run(text)}
     return places or False
 
 
@@ -115,54 +130,77 @@ def _sample(document: Document, encoding: str) -> str:
 
 
 def _escaped_sample(marked: bytes, encoding: str) -> str:
-    runs = _REFERENCES.findall(marked)
-    if b"\\" in marked:
-        runs += _UNICODE_ESCAPES.findall(marked)
-    if not runs:
-        return ""
-    # A run may be cut in a character, and a true loss is in the other sample already.
-    raw = decode(b"\n\n".join(dict.fromkeys(runs)), encoding).replace(LOST, "")
-    return f"\n{escapes.read(raw, Syntax.JSON)}\n"
+    def distinct(runs: list[bytes]) -> str:
+        """A run may be cut in a character, and a true loss is in the other sample already."""
+        return decode(b"\n\n".join([b"", *dict.fromkeys(runs), b""]), encoding).replace(LOST, "")
+
+    sample = ""
+    if runs := _REFERENCES.findall(marked):
+        sample = escapes.read(distinct(runs), Syntax.TEXT)
+    if b"\\" in marked and (runs := _UNICODE_ESCAPES.findall(marked)):
+        # In a two-byte encoding, a run can end in half a character, which swallows what follows.
+        with suppress(ValueError):
+            sample += json.loads(f'"{distinct(runs)}"', strict=False)
+    return sample
 
 
-def _odd_pieces(sample: str) -> list[str] | None:
-    """Each ends in one of the oddest pairs. None if there is no doubt that a search is needed."""
-    units = code_units(sample)
-    evidence = scan.evidence_of(units)
+def _odd_pieces(sample: str) -> dict[str, int] | None:
+    """Each ends in an odd pair, and has the evidence that its true context must show.
+
+    None if there is no doubt that a search is needed.
+    """
+    evidence = scan.evidence_of(sample)
     most = evidence.item(evidence.argmax())
     if most >= scan.CERTAIN and (NOT_A_CHARACTER.search(sample) or _COMMONEST.search(sample)):
         return None
     if most <= 0:
-        return []
-    odd = (evidence > 0).nonzero()[0]
-    # A pair that is odd by itself goes before a long stretch that is a little odd.
-    totals = scan.running_totals(evidence)[odd]
-    totals += (evidence[odd] >= scan.CERTAIN) * (100 * scan.CERTAIN)
+        return {}
     if len(sample) < SHORT_SAMPLE:
-        return None if totals.max() >= scan.FIELD_EVIDENCE else []
-    odd, totals = odd[totals >= scan.FIELD_EVIDENCE], totals[totals >= scan.FIELD_EVIDENCE]
-    telling = np.count_nonzero(evidence[odd] > scan.FIELD_EVIDENCE)
-    if len(odd) and telling < ODD_THROUGHOUT * np.count_nonzero(units > 127):
-        firsts, seconds = units[odd], units[odd + 1]
-        for twin in map(ord, scan.misread_twins(set(_text(firsts) + _text(seconds)), sample)):
-            totals[(firsts == twin) | (seconds == twin)] += scan.PAGE_EVIDENCE
-        odd, totals = odd[totals >= scan.PAGE_EVIDENCE], totals[totals >= scan.PAGE_EVIDENCE]
-    # One look will do for a place, and for a pair wherever else it stands.
-    pieces: dict[str, str] = {}
-    visited: set[int] = set()
-    for place in odd[(-totals).argsort(kind="stable")[:MOST_PAIRS]].tolist():
-        if place // CONTEXT not in visited and len(pieces) < MOST_PLACES:
-            visited.add(place // CONTEXT)
-            piece = _text(units[max(0, place - 2 * WORD) : place + 2])
-            pieces.setdefault(piece[-2:], piece)
-    return list(pieces.values())
+        return None if scan.peak_of(sample) >= scan.FIELD_EVIDENCE else {}
+    odd = (evidence > 0).nonzero()[0]
+    totals = scan.totals_at(odd, evidence)
+    is_odd = totals >= scan.FIELD_EVIDENCE
+    odd, totals = odd[is_odd], totals[is_odd]
+    if len(odd) > MOST_PAIRS:
+        # A pair that is odd by itself goes before a long stretch that is a little odd.
+        ranks = totals + (evidence.take(odd) >= scan.CERTAIN) * (100 * scan.CERTAIN)
+        kept = np.sort((-ranks).argsort(kind="stable")[:MOST_PAIRS])
+        odd, totals = odd[kept], totals[kept]
+    places = odd.tolist()
+    if not places:
+        return {}
+    is_odd_throughout = _is_odd_throughout(sample, places)
+    # One look will do for a pair, wherever else it stands.
+    worst: dict[str, tuple[int, int]] = {}
+    for total, place in sorted(zip(totals.tolist(), places, strict=True)):
+        worst[sample[place : place + 2]] = total, place
+    twins = scan.misread_twins(set("".join(worst)), sample)
+    ranked = []
+    for pair, (total, place) in worst.items():
+        needs_less = is_odd_throughout or not twins.isdisjoint(pair)
+        if needs_less or total >= scan.PAGE_EVIDENCE:
+            needed = scan.FIELD_EVIDENCE if needs_less else scan.PAGE_EVIDENCE
+            ranked.append((evidence.item(place) >= scan.CERTAIN, total - needed, place, needed))
+    by_region: dict[int, tuple[str, int]] = {}
+    for *_, place, needed in sorted(ranked, reverse=True):
+        piece = sample[max(0, place - 2 * WORD) : place + 2]
+        by_region.setdefault(place // WORD, (piece, needed))
+    return dict(islice(by_region.values(), MOST_PLACES))
+
+
+def _is_odd_throughout(sample: str, places: list[int]) -> bool:
+    """Whether a good share of the text is odd, and that is not just its language."""
+    if len(places) < min(MOST_PAIRS, ODD_THROUGHOUT * count_beyond_ascii(sample)):
+        return False
+    sampled = places[:: len(places) // SAMPLED_WORDS + 1]
+    return 2 * sum([is_in_known_word(sample, place) for place in sampled]) <= len(sampled)
 
 
 def _true_context(piece: str, body: bytes, encoding: str) -> str:
     """The sample has gaps, so the end of the piece is looked up in the body."""
     for length in (6, 2):
         ending = piece[-length:].encode(python_codec(encoding), "ignore")
-        if not ending.isascii() and (place := body.find(ending)) >= 0:
+        if not ending.isascii() and (place := stringzilla.find(body, ending)) >= 0:
             return _around(body, place + len(ending) - 1 - (ending[-1] < 128), encoding)
     return piece.rstrip("\n").rpartition("\n")[2]  # it was escaped
 
@@ -187,7 +225,3 @@ def _word_of(place: Place) -> str:
     start = max(0, text.find(pair.strip('<>" \n')))
     before = text[max(0, start - WORD) : start].rpartition(" ")[2]
     return (before + text[start : start + WORD].partition(" ")[0]).strip(_AROUND_WORDS)
-
-
-def _text(units: NDArray[np.uint16]) -> str:
-    return units.tobytes().decode("utf-16-le", "ignore")

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from scrapy_charset.decoding import LOST
+from scrapy_charset.decoding import LOST, UTF8
 from scrapy_charset.model.alphabets import alphabet_of
 from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
@@ -28,7 +28,7 @@ SOUND_BATCHES = 3
 CHARACTERS_PER_BATCH = 100_000
 MOST_PAGE_CHANNELS = 4
 # A column is searched until a whole batch of this size is sound.
-COLUMN_BATCH = 64
+COLUMN_BATCH = 32
 # Against the whole page being misread: the most bits of an odd field, and those of good text.
 ODD_FIELD, GOOD_TEXT = 2.0, 15.0
 FEW_FIELDS = 30
@@ -85,6 +85,7 @@ def search(fields: Sequence[Prose], suspects: Sequence[int], setting: Setting) -
 class _Page:
     def __init__(self, fields: Sequence[Prose], suspects: Sequence[int], setting: Setting):
         self._fields, self._suspects, self._language = fields, suspects, setting.language
+        self._is_column = setting.column_size > 0
         self._size = max(len(fields), setting.column_size)
         self._found: dict[int, list[Candidate]] = {}
         self._searched: set[int] = set()
@@ -131,6 +132,8 @@ class _Page:
         # On a page that is mostly sound, what the scan has dismissed stays dismissed.
         suspects = set(self._suspects)
         is_likely_whole = self._size < SMALL_PAGE or len(suspects) * FEW_FIELDS > self._size
+        if self._is_column:
+            is_likely_whole = 2 * len(self._fields) > self._size
         for channel in shown:
             self._page_channels.append(channel)
             others = [
@@ -139,6 +142,9 @@ class _Page:
                 if not (index in self._searched or field.text.isascii() or self.is_explained(index))
                 if is_likely_whole or index in suspects
             ]
+            if self._is_column and channel.written == UTF8 and not is_likely_whole:
+                # Misread UTF-8 that the scan can hardly see is worn, and is slow to try.
+                others = list(filter(set(others).__contains__, self._suspects))[:COLUMN_BATCH]
             found = candidates_of([self._fields[index] for index in others], channel)
             for index, some in zip(others, found, strict=True):
                 self._found.setdefault(index, []).extend(some)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import islice
 
 from scrapy_charset.formats import escapes
-from scrapy_charset.formats.fields import Field
+from scrapy_charset.formats.escapes import Syntax
+from scrapy_charset.formats.fields import Field, is_one_field
 from scrapy_charset.formats.prose import Format, prose_of
 from scrapy_charset.options import Options
 from scrapy_charset.repair import scan
@@ -33,21 +34,22 @@ def repair_text(text: str, language: str | None = None) -> RepairedText:
         raise TypeError(f"text must be str, not {type(text).__name__}; resolve() takes bytes")
     if language is not None and not isinstance(language, str):
         raise TypeError(f"language must be a tag such as 'pt-BR', not {type(language).__name__}")
-    result = RepairedText(text)
+    if not scan.may_be_damaged(text):
+        return RepairedText(text)
+    if is_one_field(text) and (span := Span(text, Syntax.TEXT)).undo_if_proven():
+        (tally := Tally()).add(span)
+        return tally.result(span.raw)
+    result = repair_prose(text, Format.TEXT, language, _DEFAULTS)
     # A repair can move the edges of fields, so the result is looked at as a second call would.
-    for _ in range(MOST_PASSES):
-        if not scan.may_be_damaged(result.text):
+    for _ in range(MOST_PASSES - 1):
+        if not (result.repairs and scan.may_be_damaged(result.text)):
             break
-        again = repair_prose(result.text, Format.TEXT, language, _DEFAULTS)
-        if result.repairs and not again.repairs:
+        if not (again := repair_prose(result.text, Format.TEXT, language, _DEFAULTS)).repairs:
             break
+        inferred = result.inferred_characters + again.inferred_characters
         result = replace(
-            again,
-            repairs=result.repairs + again.repairs,
-            inferred_characters=result.inferred_characters + again.inferred_characters,
+            again, repairs=result.repairs + again.repairs, inferred_characters=inferred
         )
-        if not again.repairs:
-            break
     return result
 
 
