@@ -35,9 +35,7 @@ def test_reported_faults_come_out_right(fault):
 
 
 @pytest.mark.parametrize("case", DAMAGE, ids=lambda case: case["id"])
-def test_damaged_fields_and_documents_come_out_right(case, request):
-    if case["id"] == "honest-pattern":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="detection overrules its label"))
+def test_damaged_fields_and_documents_come_out_right(case):
     result = resolve(body_of(case), case["content_type"], case["url"])
     assert mistakes(case, result.text) == []
     assert result.provenance.status == case.get("status", result.provenance.status)

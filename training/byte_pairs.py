@@ -36,7 +36,8 @@ _ASCII = len(_KEPT) - 128
 
 def fit(
     texts: Mapping[str, str], symbol_of: NDArray[np.intp], symbol_after: Floats
-) -> dict[str, NDArray[np.generic]]:
+) -> tuple[dict[str, NDArray[np.generic]], dict[str, NDArray[np.generic]]]:
+    """The arrays for the web's encodings, and those for old files."""
     ascii_symbols = symbol_of[_KEPT[:_ASCII]]
     in_english = _byte_counts(texts["en"], "UTF-8")[:_ASCII].sum(1)
     before_run = normalised(in_english + 1)[:, None] ** 0.7  # flattened: markup is not English
@@ -49,7 +50,7 @@ def fit(
         return _costs(counts, symbol_after, ascii_symbols, before_run)
 
     columns = []
-    for hypothesis in hypotheses():
+    for hypothesis in hypotheses(with_old=True):
         if is_single_byte(hypothesis.encoding):
             # Costs are per character, so sibling encodings differ only where their characters do.
             characters = decode(bytes(_KEPT), hypothesis.encoding)
@@ -68,12 +69,16 @@ def fit(
     nothing = np.zeros((len(_KEPT), len(_KEPT)))
     columns.append(_costs(nothing, nothing + 1, np.arange(_ASCII), before_run).ravel())  # noise
     letters = {language: _letter_pairs(text) for language, text in texts.items()}
-    letter_columns = [_letter_costs(letters, hypothesis.language) for hypothesis in hypotheses()]
-    return {
+    letter_columns = [_letter_costs(letters, h.language) for h in hypotheses(with_old=True)]
+    pair_costs, letter_costs = quantised(np.stack(columns)), quantised(np.stack(letter_columns))
+    is_old = np.array([h.is_old for h in hypotheses(with_old=True)])
+    web: dict[str, NDArray[np.generic]] = {
         "class_of": _CLASS_OF.astype(np.uint8),
-        "pair_costs": quantised(np.stack(columns, axis=1)),
-        "letter_costs": quantised(np.stack(letter_columns, axis=1)),
+        "pair_costs": pair_costs[np.append(~is_old, True)].T.copy(),
+        "letter_costs": letter_costs[~is_old].T.copy(),
     }
+    # A hypothesis to a row compresses far better, and takes longer to load.
+    return web, {"pair_costs": pair_costs[:-1][is_old], "letter_costs": letter_costs[is_old]}
 
 
 def _byte_counts(text: str, encoding: str) -> Floats:

@@ -27,7 +27,7 @@ _OTHER_KINDS = {
 
 def alphabet() -> list[int]:
     """ASCII, and every character of a single-byte encoding."""
-    encodings = {h.encoding for h in hypotheses() if is_single_byte(h.encoding)} | {"cp437"}
+    encodings = {h.encoding for h in hypotheses(with_old=True) if is_single_byte(h.encoding)}
     legacy = {ord(c) for encoding in encodings for c in decode(HIGH_BYTES, encoding)}
     return sorted((set(range(128)) - ASCII_FOLD.keys()) | legacy | set(range(0x80, 0xA0)))
 

@@ -10,6 +10,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from scrapy_charset.model.hypotheses import hypotheses, language_share
+from training.languages import words_of
 from training.vocabulary import UNSPACED, vocabulary
 
 UPPERCASE_SHARE = 0.05
@@ -130,8 +131,8 @@ def _draw(weights: dict[str, float], rng: random.Random) -> Iterator[str]:
 def _words(language: str, rng: random.Random) -> Iterator[str]:
     script = _script(language)
     english = _draw(vocabulary("en"), rng)
-    guests = _draw(_accented_words(script) or vocabulary(language), rng)
-    for word in _draw(vocabulary(language), rng):
+    guests = _draw(_accented_words(script) or _vocabulary(language), rng)
+    for word in _draw(_vocabulary(language), rng):
         if rng.random() < GUEST_SHARE:
             word = next(guests)
             word = word.capitalize() if rng.random() < 0.7 else word
@@ -142,6 +143,11 @@ def _words(language: str, rng: random.Random) -> Iterator[str]:
         if rng.random() < CAPITALISED_SHARE:
             word = _upper(word[0], language) + word[1:]
         yield word.replace("'", "’") if rng.random() < CURLY_APOSTROPHE_SHARE else word
+
+
+def _vocabulary(language: str) -> dict[str, float]:
+    """Maltese has only the names in CLDR."""
+    return vocabulary(language) or words_of(language)
 
 
 def _variant(word: str, script: str, english: str, rng: random.Random) -> str:
@@ -167,7 +173,7 @@ def _upper(text: str, language: str) -> str:
 
 @cache
 def _script(language: str) -> str:
-    words = vocabulary(language)
+    words = _vocabulary(language)
     return unicodedata.name(max(words, key=words.__getitem__)[0]).split()[0]
 
 

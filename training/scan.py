@@ -131,6 +131,9 @@ def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats, in_damaged: Floats) 
                 bits[np.ix_(symbols("ÂÃÄÅÎÏÐÑ"), tails)] = CERTAIN
                 bits[np.ix_(symbols(ascii_lowercase), symbols("ÂÃÄÅ"))] = CERTAIN
                 bits[symbols("â"), symbols("€")] = CERTAIN
+                # In NFD, a first byte ends in its accent.
+                accents = np.ix_(symbols("\u0300\u0301\u0302\u0303\u0308\u030a"), tails)
+                bits[accents] = np.maximum(bits[accents], MOST_FOR)
     return bits
 
 

@@ -68,11 +68,12 @@ def fit() -> None:
             print(
                 f"{name} = {getattr(tuned, name):g}, loss {least} in {len(cases)} cases", flush=True
             )
-    _write(asdict(tuned))
+    write_numbers("weights.toml", asdict(tuned))
 
 
-def _write(values: dict[str, float]) -> None:
-    path = Path(str(MODEL_FOLDER / "weights.toml"))
+def write_numbers(name: str, values: dict[str, float]) -> None:
+    """Into a file of the model, whose comments stay."""
+    path = Path(str(MODEL_FOLDER / name))
     fitted = re.sub(
         r"(?m)^(\w+) = .*", lambda m: f"{m[1]} = {values[m[1]]:g}", path.read_text("utf-8")
     )

@@ -7,7 +7,9 @@ from frostwork.encoding import resolve_label
 
 _NOT_CHARSETS = {"mbcs", "oem", "rot_13"}
 # Python has no alias for these, so its alias table does not lead to them.
-_UNALIASED = ("cp720", "cp737", "cp856", "cp874", "cp875", "koi8_t", "koi8_u", "mac_romanian")
+_UNALIASED = (
+    "cp720", "cp737", "cp856", "cp874", "cp875", "koi8_t", "koi8_u", "mac_croatian", "mac_romanian",
+)  # fmt: skip
 
 # Taken from the alias table rather than from codecs.lookup(), which also answers to
 # unicode_escape and idna, and which keeps every miss in a cache for ever.

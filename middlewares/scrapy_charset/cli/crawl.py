@@ -28,7 +28,7 @@ _FILE_ENDINGS = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".jl", ".log", ".lis
 def run(arguments: Namespace) -> Exit:
     starts, single_pages = _addresses(arguments.urls)
     if not (starts or single_pages):
-        print("The log names no lost page, so there is nothing to fetch.")
+        print("The log names no lost page, so nothing is fetched or written.")
         return Exit.OK
     given = len(starts) + len(single_pages)
     plan = Plan(
@@ -137,5 +137,5 @@ def _checked_output(arguments: Namespace) -> Path | None:
         raise UsageError(f"{output}: the name must end in {', '.join(EXPORTERS)}")
     others = {Path(name).resolve() for name in (arguments.audit, arguments.log) if name}
     if output.exists() or output.resolve() in others:
-        raise UsageError(f"{output} exists, or is the store or the log; choose another name")
+        raise UsageError(f"-o {output}: that name is taken; choose another")
     return output

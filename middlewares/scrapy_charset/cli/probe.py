@@ -62,7 +62,7 @@ def _plan(arguments: Namespace) -> Plan:
         raise UsageError("--bom is for copies, so it needs --out")
     changes = Path(arguments.changes) if arguments.changes else None
     if changes and (os.path.lexists(changes) or arguments.changes == arguments.audit):
-        raise UsageError(f"{changes} exists or is the store; choose another name")
+        raise UsageError(f"--changes {changes}: that name is taken; choose another")
     task = Task(
         Options(repair=not arguments.no_repair, encoding=arguments.encoding),
         is_audited=bool(arguments.audit),
@@ -83,13 +83,13 @@ def _plan(arguments: Namespace) -> Plan:
 
 
 def _left_undone(probe: Probe, plan: Plan) -> str:
-    rest = "the rest was not judged or copied" if plan.out else "the rest was not judged"
+    rest = "anything else was not judged or copied" if plan.out else "anything else was not judged"
     changes = f", and {plan.changes} was not written" if plan.changes else ""
     return f"after {counted(probe.statuses.total(), 'document')}, {rest}{changes}"
 
 
 def _by_column(tables: TableCounts) -> Iterator[str]:
-    if not tables.rows:
+    if not (tables.rows or tables.values):
         return
     repaired, lost = tables.total(Status.REPAIRED), tables.total(Status.LOST)
     yield f"{counted(tables.rows, 'row')}: {counted(repaired, 'value')} repaired, {lost:,} lost."

@@ -7,6 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TextIO
 
+from scrapy_charset.audit.report.advice import NO_PAGES
 from scrapy_charset.audit.report.building import Report, Stores, build_report
 from scrapy_charset.audit.report.comparison import Direction
 from scrapy_charset.audit.report.formats import write_aliases, write_csv, write_json
@@ -63,6 +64,8 @@ def run(arguments: Namespace) -> Exit:
 def _failures(report: Report, names: list[str]) -> list[str]:
     found = [f"{n}: {counted(report.totals[n], 'page')}" for n in names if report.totals[n]]
     if Direction.WORSE in names and report.comparison:
+        if not report.domains:
+            found.append(f"worse: {NO_PAGES}")
         worse = report.comparison.going(Direction.WORSE)
         found += (f"worse: {printable(t.domain)}: {t.summary()}" for t in worse[:NAMED_DOMAINS])
         if len(worse) > NAMED_DOMAINS:

@@ -3,14 +3,23 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from scrapy import Request
+from scrapy.http import Response
+
 from scrapy_charset.audit.page_log import PageLog
 from scrapy_charset.audit.recorder import Recorder, new_run_name
 from scrapy_charset.audit.store.records import StoreError
+from scrapy_charset.components.robots import is_for_rules
 from scrapy_charset.components.settings import Config, SettingError
 from scrapy_charset.whole_files import whole_file
 
 # In JOBDIR, from the start of a crawl until it has finished.
 RUN_FILE = "charset-audit-run"
+
+
+def is_audited(request: Request, response: Response) -> bool:
+    """An outage must not look like a site whose pages have become sound."""
+    return not (is_for_rules(request) or response.status >= 500 or response.status in (408, 429))
 
 
 class Auditing:

@@ -16,19 +16,21 @@ from scrapy_charset.safe_text import spreadsheet_cell
 class CsvExporter(CsvItemExporter):
     """The field `origin` becomes `origin_status`, `origin_encoding` and so on."""
 
-    _fields: frozenset[str] = frozenset()
+    _named: str | None = None
     _has_rows = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *arguments: Any, **options: Any) -> Self:
         exporter = cls(*arguments, **options)
-        named = read_settings(crawler.settings).item_field
-        exporter._fields = frozenset(filter(None, (named, DECLARED_FIELD)))
+        exporter._named = read_settings(crawler.settings).item_field
         return exporter
 
     def export_item(self, item: Any) -> None:
         adapter = ItemAdapter(item)
-        flat = [name for name in adapter.field_names() if self._holds_provenance(adapter, name)]
+        names = list(adapter.field_names())
+        if isinstance(item, dict) and self._named and self._named not in item:
+            names.append(self._named)  # an item from start() has none, and may set the header
+        flat = [name for name in names if self._holds_provenance(adapter, name)]
         if not self._has_rows:
             self._has_rows = True
             self._widen_listed_fields(flat)
@@ -36,7 +38,7 @@ class CsvExporter(CsvItemExporter):
 
     def _row(self, adapter: ItemAdapter, flat: list[str]) -> dict[str, Any]:
         row: dict[str, Any] = {}
-        for name in dict.fromkeys([*adapter.field_names(), *adapter]):
+        for name in dict.fromkeys([*adapter.field_names(), *adapter, *flat]):
             if name in flat:
                 cells = as_columns(adapter[name]) if adapter.get(name) else {}
                 row |= {f"{name}_{key}": spreadsheet_cell(cells.get(key)) for key in COLUMNS}
@@ -49,7 +51,7 @@ class CsvExporter(CsvItemExporter):
     def _holds_provenance(self, adapter: ItemAdapter, name: str) -> bool:
         """A field with a serializer, or with data of the user's own, is left to Scrapy."""
         return (
-            name in self._fields
+            name in (self._named, DECLARED_FIELD)
             and "serializer" not in adapter.get_field_meta(name)
             and (adapter.get(name) is None or is_record(adapter[name]))
         )

@@ -13,7 +13,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 
-from scrapy_charset.components.auditing import Auditing
+from scrapy_charset.components.auditing import Auditing, is_audited
 from scrapy_charset.components.delivery import Delivery
 from scrapy_charset.components.lookup import Record, remember
 from scrapy_charset.components.monitor import Monitor
@@ -123,7 +123,7 @@ class CharsetMiddleware:
         # An empty body has no encoding to be right or wrong about, and a page counts only once.
         if response.body and not retry:
             self._monitor.observe(host, provenance)
-            if self.auditing.recorder and not delivery.is_for_rules:
+            if self.auditing.recorder and is_audited(request, response):
                 self.auditing.recorder.record(host, response.url, response.body, resolution)
         return delivered, Record(provenance, response.body if is_rewritten else None), retry
 

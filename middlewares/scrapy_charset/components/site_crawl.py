@@ -22,8 +22,8 @@ from scrapy_charset.audit.recorder import pattern_of
 from scrapy_charset.audit.report.building import Report
 from scrapy_charset.audit.report.summary import DomainNames, by_domain, ranked
 from scrapy_charset.audit.store.records import Pattern, Row
+from scrapy_charset.components.auditing import is_audited
 from scrapy_charset.components.middleware import CharsetMiddleware
-from scrapy_charset.components.robots import is_for_rules
 from scrapy_charset.components.site_spider import Bounds, SiteSpider
 from scrapy_charset.provenance import Provenance
 from scrapy_charset.signals import charset_resolved
@@ -128,7 +128,7 @@ class SiteCrawl(logging.Handler):
         self._on_page(self.pages)
 
     def _count(self, provenance: Provenance, response: Response, request: Request) -> None:
-        if response.body and not is_for_rules(request):
+        if response.body and is_audited(request, response):
             self._counts[urlparse_cached(request).hostname or "", pattern_of(provenance)] += 1
 
 

@@ -78,6 +78,8 @@ class SiteSpider(Spider):
                 title = response.xpath("normalize-space(//title)").get()
                 text = " ".join(" ".join(response.xpath(_VISIBLE_TEXT).getall()).split())
             item = {"url": without_credentials(response.url), "title": title, "text": text}
+            first = response.meta.get("redirect_urls", [response.url])[0]
+            item["requested_url"] = without_credentials(first)
             if self._for_spreadsheet:
                 cells = item | as_columns(provenance.to_dict())
                 yield {name: spreadsheet_cell(value) for name, value in cells.items()}

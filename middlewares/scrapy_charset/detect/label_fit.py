@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from scrapy_charset.decoding import LOST, NOT_A_CHARACTER, decode, is_single_byte
+from scrapy_charset.detect.priors import CHOSEN_LABEL
 from scrapy_charset.document import Document, HighBytes
 from scrapy_charset.model.byte_model import Bits
 
@@ -11,20 +12,25 @@ from scrapy_charset.model.byte_model import Bits
 LABELLED_NOISE = 16.0
 # One or two odd bytes on an honest page are far more common than a page full of them.
 NOISE_PER_BYTE_VALUE = 3.0
-# So that two bytes never overrule a chosen label, nor one byte a default.
-MOST_AGAINST_A_LABEL_PER_BYTE = 5.0
+# So that four bytes never overrule a chosen label, nor one byte a default.
+MOST_AGAINST_A_CHOSEN_LABEL_PER_BYTE = 3.5
+MOST_AGAINST_A_DEFAULT_PER_BYTE = 5.9
 # A character table has this many different bytes, and this share of them count upwards.
 SHORTEST_TABLE = 5
 TABLE_SHARE = 0.75
 
 
-def worst_fit(high: HighBytes, fit: Bits) -> float:
+def worst_fit(high: HighBytes, fit: Bits, label_weight: float) -> float:
     """The most bits that the bytes may cost a label under which they are all characters."""
     best = fit.item(fit.argmin())
     if _is_character_table(high):
         return float(best)
     as_noise = fit.item(-1) + min(NOISE_PER_BYTE_VALUE * len(high.distinct), LABELLED_NOISE)
-    return float(min(as_noise, best + MOST_AGAINST_A_LABEL_PER_BYTE * len(high.positions)))
+    is_chosen = label_weight >= CHOSEN_LABEL
+    per_byte = (
+        MOST_AGAINST_A_CHOSEN_LABEL_PER_BYTE if is_chosen else MOST_AGAINST_A_DEFAULT_PER_BYTE
+    )
+    return float(min(as_noise, best + per_byte * len(high.positions)))
 
 
 def decodes_to_characters(document: Document, encoding: str) -> bool:

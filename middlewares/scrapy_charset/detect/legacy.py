@@ -1,6 +1,7 @@
 """Choose among the legacy encodings, by the byte model and the priors."""
 
 import math
+import re
 from collections.abc import Set
 from functools import cache, partial
 from typing import NamedTuple
@@ -8,9 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.decoding import LOST, WESTERN, is_single_byte
+from scrapy_charset.decoding import LOST, UTF8, WESTERN, is_single_byte
+from scrapy_charset.detect.close_readings import bits_behind_as_text
+from scrapy_charset.detect.doubt import doubt_about
 from scrapy_charset.detect.label_fit import decodes_to_characters, worst_fit
 from scrapy_charset.detect.priors import (
+    CHOSEN_LABEL,
+    LANGUAGE_OF_LABEL,
     LabelWeights,
     hint_costs,
     hinted_languages,
@@ -35,7 +40,7 @@ FEW = 3
 CONTENTION = 24.0
 # A lead below these, after the quick look, makes a close call.
 CLOSE_CALL = 16.0
-CLOSE_CALL_FOR_A_LABEL = 6.0
+CLOSE_CALL_FOR_A_LABEL = 8.0
 # Each undecodable sequence in the sample. Real pages do have a few, so it is not fatal.
 INVALID_SEQUENCE = 10.0
 # Counting them takes a whole decode, so a reading further behind than this is spared it.
@@ -48,6 +53,10 @@ SECOND_OPINION = 2.0
 SECOND_OPINION_FOR_A_LABEL = 4.0
 # Each letter that the rest of a mixed page also uses.
 FAMILIAR_LETTER = 4.0
+# With more doubt than this about a web page, the encodings of old files are tried too.
+DOUBTFUL = 0.1
+
+_STARTS_AS_MARKUP = re.compile(rb"[^<]{0,200}<[a-zA-Z!?]")
 
 
 class Surroundings(NamedTuple):
@@ -58,9 +67,9 @@ class Surroundings(NamedTuple):
 
 
 @cache
-def _columns() -> tuple[list[str], NDArray[np.intp]]:
+def _columns(with_old: bool) -> tuple[list[str], NDArray[np.intp]]:
     """The modelled encodings, and the first column of each and of the noise."""
-    names = [hypothesis.encoding for hypothesis in hypotheses()]
+    names = [hypothesis.encoding for hypothesis in hypotheses(with_old)]
     encodings = list(dict.fromkeys(names))
     return encodings, np.array([*map(names.index, encodings), len(names)])
 
@@ -72,32 +81,86 @@ def judge_legacy(
     options: Options,
     surroundings: Surroundings | None = None,
 ) -> Verdict:
-    named = dict(label_weights)
-    high = document.high
-    sparseness = sparseness_of(
-        surroundings.spacing if surroundings else len(document.excerpt) // len(high.positions)
-    )
-    priors = prior_costs(label_weights, sparseness)
-    is_small = len(high.positions) <= SMALL
-    fit = byte_model.score_sample(high) if is_small else byte_model.score_distinct(high)
-    costs = _contenders(document, fit, priors, named, options)
-    if not is_small and _is_close(costs, named):
-        fit = byte_model.score_sample(high)
-        costs = _contenders(document, fit, priors, named, options)
-    if _is_close(costs, named):
-        context = byte_model.context(high)
-        fit[:-1] += np.minimum(LETTERS_SHARE * byte_model.score_letters(context), MOST_FROM_LETTERS)
-        priors = priors + hint_costs(hinted_languages(document, declarations))
-        costs = _contenders(document, fit, priors, named, options)
-        if surroundings:
+    """The encodings of old files are tried only where the web's own are not enough."""
+    contest = _Contest(document, declarations, label_weights, options, surroundings)
+    named = [name for name, _ in label_weights if name != UTF8]
+    if not any(is_modelled(name, with_old=True) and not is_modelled(name) for name in named):
+        verdict = contest.verdict(with_old=False)
+        is_settled = verdict.encoding in named or contest.is_web_page
+        if is_settled and not (verdict.fits_poorly or contest.doubt > DOUBTFUL):
+            return verdict
+        # A few words in a page are too little to name an old encoding.
+        if surroundings or dict(label_weights).get(verdict.encoding, 0) >= CHOSEN_LABEL:
+            return verdict
+    return contest.verdict(with_old=True)
+
+
+class _Contest:
+    """`doubt` is the chance that no candidate of the last verdict was the true encoding."""
+
+    def __init__(
+        self,
+        document: Document,
+        declarations: Declarations,
+        label_weights: LabelWeights,
+        options: Options,
+        surroundings: Surroundings | None,
+    ) -> None:
+        self._document, self._declarations, self._options = document, declarations, options
+        self._label_weights, self._named = label_weights, dict(label_weights)
+        self._surroundings = surroundings
+        self.is_web_page = bool(surroundings or _STARTS_AS_MARKUP.match(document.body))
+        self.doubt = 0.0
+
+    def verdict(self, with_old: bool) -> Verdict:
+        document, high, named = self._document, self._document.high, self._named
+        spacing = len(document.excerpt) // len(high.positions)
+        sparseness = sparseness_of(self._surroundings.spacing if self._surroundings else spacing)
+        priors = prior_costs(self._label_weights, sparseness, with_old)
+        is_small = len(high.positions) <= SMALL
+        score = byte_model.score_sample if is_small else byte_model.score_distinct
+        costs = self._contenders(fit := score(high, with_old), priors, with_old)
+        if not is_small and _is_close(costs, named):
+            costs = self._contenders(
+                fit := byte_model.score_sample(high, with_old), priors, with_old
+            )
+        unprompted = fit + prior_costs((), sparseness, with_old)
+        fits_poorly = fit.item(-1) <= fit.item(unprompted[:-1].argmin())
+        if _is_close(costs, named):
+            costs, more = self._close_call(fit, priors, with_old)
+            unprompted += more
+        column = int(unprompted[:-1].argmin())
+        best, winner = hypotheses(with_old)[column], min(costs, key=costs.__getitem__)
+        is_alike = document.reads_alike(best.encoding, winner)
+        self.doubt = 0.0
+        if not any(document.reads_alike(name, winner) for name in named):
+            self.doubt = doubt_about(byte_model.misfits(high, column, with_old), self.is_web_page)
+        detection = _detection(winner if is_alike else best.encoding, best.language)
+        return weigh(costs, detection, fits_poorly, self.doubt)
+
+    def _close_call(self, fit: Bits, priors: Bits, with_old: bool) -> tuple[dict[str, float], Bits]:
+        """The costs with all further evidence, and the part of it that is in the bytes."""
+        document, named = self._document, self._named
+        context = byte_model.context(document.high)
+        letters = LETTERS_SHARE * byte_model.score_letters(context, with_old)
+        more = np.append(np.minimum(letters, MOST_FROM_LETTERS), 0)
+        priors = priors + hint_costs(hinted_languages(document, self._declarations), with_old)
+        costs = self._contenders(fit + more, priors, with_old)
+        if _is_close(costs, named):
+            encodings, starts = _columns(with_old)
+            behind = bits_behind_as_text(document, sorted(costs, key=costs.__getitem__))
+            bits = [behind.get(encoding, max(behind.values())) for encoding in encodings]
+            more[:-1] += np.repeat(bits, np.diff(starts))
+            costs = self._contenders(fit + more, priors, with_old)
+        if self._surroundings:
             for encoding in costs:
-                familiar = surroundings.letters & set(document.reading(encoding))
+                familiar = self._surroundings.letters & set(document.reading(encoding))
                 costs[encoding] -= FAMILIAR_LETTER * len(familiar)
         _ask_second_detector(document, context, costs, named)
-    unprompted = int((fit + prior_costs((), sparseness))[:-1].argmin())
-    best, winner = hypotheses()[unprompted], min(costs, key=costs.__getitem__)
-    detected = winner if document.reads_alike(best.encoding, winner) else best.encoding
-    return weigh(costs, _detection(detected, best.language), fit.item(-1) <= fit.item(unprompted))
+        return costs, more
+
+    def _contenders(self, fit: Bits, priors: Bits, with_old: bool) -> dict[str, float]:
+        return _contenders(self._document, fit, priors, self._named, self._options, with_old)
 
 
 @cache
@@ -106,18 +169,23 @@ def _detection(encoding: str, language: str) -> Detection:
 
 
 def _contenders(
-    document: Document, fit: Bits, priors: Bits, named: dict[str, float], options: Options
+    document: Document,
+    fit: Bits,
+    priors: Bits,
+    named: dict[str, float],
+    options: Options,
+    with_old: bool,
 ) -> dict[str, float]:
     """The cost of each different reading that is near the best, under its likeliest name."""
-    encodings, starts = _columns()
+    encodings, starts = _columns(with_old)
     costs = np.minimum.reduceat(fit + priors, starts)
     leader = int(costs[:-1].argmin())
     for encoding, weight in named.items():
         # A label that leads a page of any size needs no protection.
-        if is_modelled(encoding) and (
+        if is_modelled(encoding, with_old) and (
             encoding != encodings[leader] or len(document.high.positions) <= FEW
         ):
-            index, bound = encodings.index(encoding), worst_fit(document.high, fit) - weight
+            index, bound = encodings.index(encoding), worst_fit(document.high, fit, weight) - weight
             matters = bound < min(costs.item(index), costs.item(leader) + CONTENTION)
             if matters and decodes_to_characters(document, encoding):
                 costs[index] = bound
@@ -144,8 +212,10 @@ def _is_close(costs: dict[str, float], named: dict[str, float]) -> bool:
     if len(costs) < 2:
         return False
     first, second, *_ = sorted(costs, key=costs.__getitem__)
-    unopposed = first in named and len(named) == 1
-    return costs[second] - costs[first] < (CLOSE_CALL_FOR_A_LABEL if unopposed else CLOSE_CALL)
+    lead = costs[second] - costs[first]
+    if first in named and len(named) == 1:  # it is close too if only the label makes the lead
+        return lead < max(CLOSE_CALL_FOR_A_LABEL, named[first] - LANGUAGE_OF_LABEL)
+    return lead < CLOSE_CALL
 
 
 def _ask_second_detector(

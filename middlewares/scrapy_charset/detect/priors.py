@@ -71,13 +71,13 @@ def _is_default(label: Declaration, encoding: str) -> bool:
 
 
 @lru_cache(maxsize=512)
-def prior_costs(label_weights: LabelWeights, sparseness: int) -> Bits:
+def prior_costs(label_weights: LabelWeights, sparseness: int, with_old: bool) -> Bits:
     """How unlikely each of the model's columns is before the bytes are scored."""
     named = dict(label_weights)
     rarest: dict[str, float] = {}
-    for h in hypotheses():
+    for h in hypotheses(with_old):
         rarest[h.encoding] = min(h.rarity, rarest.get(h.encoding, math.inf))
-    kindred = {h.language for h in hypotheses() if h.encoding in named.keys() - {WESTERN}}
+    kindred = {h.language for h in hypotheses(with_old) if h.encoding in named.keys() - {WESTERN}}
 
     def cost(h: Hypothesis) -> float:
         bits = h.rarity + sparseness * is_non_latin(h.language)
@@ -86,7 +86,7 @@ def prior_costs(label_weights: LabelWeights, sparseness: int) -> Bits:
             bits -= named[h.encoding] + (rarest[h.encoding] if h.encoding != WESTERN else 0)
         return bits
 
-    return np.array([*map(cost, hypotheses()), 0.0])
+    return np.array([*map(cost, hypotheses(with_old)), 0.0])
 
 
 def sparseness_of(spacing: int) -> int:
@@ -103,13 +103,13 @@ def hinted_languages(document: Document, declarations: Declarations) -> tuple[st
 
 
 @lru_cache(maxsize=256)
-def hint_costs(languages: tuple[str, ...]) -> Bits:
+def hint_costs(languages: tuple[str, ...], with_old: bool) -> Bits:
     def worth(hint: str, language: str) -> float:
         if hint == language:
             return ENGLISH_HINT if hint == "en" else LANGUAGE_HINT
         return LANGUAGE_HINT / 2 if hint.split("-")[0] == language.split("-")[0] else 0.0
 
-    bits = [sum(worth(hint, h.language) for hint in languages) for h in hypotheses()]
+    bits = [sum(worth(hint, h.language) for hint in languages) for h in hypotheses(with_old)]
     return np.array([-min(worth, MOST_FROM_HINTS) for worth in (*bits, 0.0)])
 
 

@@ -15,7 +15,7 @@ from scrapy_charset.detect.legacy import judge_legacy
 from scrapy_charset.detect.likelihood import everyday_characters, is_proof
 from scrapy_charset.detect.priors import LabelWeights
 from scrapy_charset.detect.second_detector import second_opinion
-from scrapy_charset.detect.structure import escaped_encoding
+from scrapy_charset.detect.structure import escaped_encodings
 from scrapy_charset.detect.unmodelled import SAMPLE, reading_costs
 from scrapy_charset.detect.verdict import Verdict, weigh
 from scrapy_charset.document import Document
@@ -52,12 +52,14 @@ def judge_shifted(
 ) -> Verdict | None:
     """A CJK encoding that shifts in and out of ASCII, if it decodes with next to no errors."""
     body = document.body
-    found = escaped_encoding(body) or (document.is_ascii and _hz(body, label_weights))
+    found = escaped_encodings(body) or (
+        ("hz",) if document.is_ascii and _is_hz(body, label_weights) else ()
+    )
     if not found:
         return None
     named = [name for name, _ in label_weights if is_shifted(name)]
     errors = {
-        name: document.text(name).count(LOST) for name in (*named, found) if options.permits(name)
+        name: document.text(name).count(LOST) for name in (*named, *found) if options.permits(name)
     }
     best = min(errors, key=errors.__getitem__, default=None)
     if best is None or errors[best] > body.count(b"\x1b") // ESCAPES_PER_ERROR + (best in named):
@@ -65,11 +67,11 @@ def judge_shifted(
     return Verdict(best, Detection(best, "structure"))
 
 
-def _hz(body: bytes, label_weights: LabelWeights) -> str | None:
+def _is_hz(body: bytes, label_weights: LabelWeights) -> bool:
     """HZ is printable ASCII, so it is looked for only where no label names something else."""
-    is_named = "hz" in dict(label_weights)
-    shift = (is_named or not label_weights) and b"~" in body and _HZ_TEXT.search(body)
-    return "hz" if shift and (is_named or second_opinion(body[shift.start() :]) == "hz") else None
+    named = dict(label_weights).keys()
+    shift = ("hz" in named or not named) and b"~" in body and _HZ_TEXT.search(body)
+    return bool(shift and ("hz" in named or second_opinion(body[shift.start() :]) == "hz"))
 
 
 def judge_ascii(label_weights: LabelWeights) -> Verdict:

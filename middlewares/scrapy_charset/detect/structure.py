@@ -6,6 +6,9 @@ HEAD = 1024
 # Random bytes are one in ten controls; text with a few NULs or form feeds is far below that.
 BINARY_CONTROL_SHARE = 0.04
 FEWEST_BINARY_CONTROLS = 3
+# Text with more controls than that must be within these bounds, and read well around them.
+MOST_KINDS, MOST_CONTROL_SHARE, SHORTEST_WITH_CONTROLS = 4, 0.25, 48
+EBCDIC_SPACE_SHARE = 0.05
 
 _SIGNATURE = re.compile(
     rb"%PDF-|\x89PNG\r\n|GIF8[79]a|\xff\xd8\xff|PK\x03\x04|\x1f\x8b\x08|\x28\xb5\x2f\xfd"
@@ -16,7 +19,10 @@ _SIGNATURE = re.compile(
 # https://mimesniff.spec.whatwg.org/#binary-data-byte, less ISO-2022-KR's shifts.
 CONTROLS = bytes(set(range(0x20)) - set(b"\t\n\x0c\r\x1b\x0e\x0f"))
 _PADDING = re.compile(rb"(?:\0\0\0\0){4,}(?:\0+\Z)?")
-_ESCAPE = re.compile(rb"\x1b(?:(\$\)C)|\$[@B]|\([IJ])")
+_ESCAPE = re.compile(rb"\x1b(?:(\$\)C)|\$[@B]|\$\([DOPQ]|\([IJ])")
+# In EBCDIC, these are controls that text does not use. In other text they are everywhere.
+_NOT_IN_EBCDIC = bytes({*range(0x20, 0x3F)} - {0x25})
+_BEFORE_EBCDIC_SPACE = re.compile(rb"[^@](?=@)")
 
 
 def has_binary_signature(data: bytes) -> bool:
@@ -42,9 +48,34 @@ def is_mostly_text(data: bytes) -> bool:
     return count_controls(head) < max(FEWEST_BINARY_CONTROLS, BINARY_CONTROL_SHARE * len(head))
 
 
-def escaped_encoding(data: bytes) -> str | None:
-    """The ISO-2022 encoding whose escape sequences the bytes hold."""
+def may_be_text_with_controls(data: bytes) -> bool:
+    """Old editors mark up text with a few kinds of control. Binary formats use many, and NUL."""
+    head = data[:HEAD]
+    kinds = set(head).intersection(CONTROLS)
+    has_few = len(kinds) <= MOST_KINDS and count_controls(head) <= MOST_CONTROL_SHARE * len(head)
+    return has_few and 0 not in kinds and len(head) >= SHORTEST_WITH_CONTROLS
+
+
+def is_ebcdic(data: bytes) -> bool:
+    """Its space is "@". Two-byte encodings have that too, but after only a few first bytes."""
+    head = data[:HEAD]
+    if b"@" not in head:
+        return False
+    if (
+        len(head) - len(head.translate(None, _NOT_IN_EBCDIC)) > len(head) // 100
+        or b"\0" in head[:8]
+    ):
+        return False
+    return (
+        head.count(b"@") >= EBCDIC_SPACE_SHARE * len(head)
+        and len(set(_BEFORE_EBCDIC_SPACE.findall(head))) >= min(4, 2 + len(head) // 64)
+        and not head.isascii()
+    )
+
+
+def escaped_encodings(data: bytes) -> tuple[str, ...]:
+    """The ISO-2022 encodings whose escape sequences the bytes hold, the commonest first."""
     escape = b"\x1b" in data and _ESCAPE.search(data)
     if not escape:
-        return None
-    return "iso2022_kr" if escape[1] else "ISO-2022-JP"
+        return ()
+    return ("iso2022_kr",) if escape[1] else ("ISO-2022-JP", "iso2022_jp_ext", "iso2022_jp_2004")

@@ -18,6 +18,8 @@ from scrapy_charset.provenance import Detection
 UNLABELLED_UNMODELLED = 40.0
 # Nobody writes an obscure label by default, so it is believed more than a common one.
 LABELLED_UNMODELLED = 8.0
+# Nothing else fits such bytes, so cchardet's answer may only be the least bad.
+DOUBT_ABOUT_AN_OPINION = 0.5
 SAMPLE = 1024
 
 _RUN = re.compile(rb".[\x80-\xff]++(?:[\x30-\x7f][\x80-\xff]++)*+.", re.DOTALL)
@@ -31,7 +33,7 @@ def weigh_unmodelled(
     for name, weight in label_weights:
         if name in (UTF8, verdict.encoding) or not is_ascii_compatible(name):
             continue
-        if not is_modelled(name):
+        if not is_modelled(name, with_old=True):
             head_starts[name] = weight + LABELLED_UNMODELLED
         elif has_non_latin_script(name) and decodes_to_characters(document, name):
             # These encodings hold more than their languages: Cyrillic in GBK, box drawing in KOI8.
@@ -41,7 +43,7 @@ def weigh_unmodelled(
     named = dict(label_weights)
     ask = verdict.fits_poorly and verdict.encoding not in named
     opinion = second_opinion(context(document.high)) if ask else None
-    if opinion and opinion != UTF8 and not is_modelled(opinion) and options.permits(opinion):
+    if opinion and opinion != UTF8 and not is_modelled(opinion, True) and options.permits(opinion):
         head_starts.setdefault(opinion, -UNLABELLED_UNMODELLED)
     rivals = [name for name in head_starts if not document.reads_alike(name, verdict.encoding)]
     if not rivals or not verdict.detection:
@@ -52,8 +54,9 @@ def weigh_unmodelled(
     winner = min(names, key=lambda name: costs[name] - head_starts[name])
     if winner == verdict.encoding:
         return verdict
+    doubt = 0.0 if winner in named else DOUBT_ABOUT_AN_OPINION
     detection = Detection(winner, "cchardet") if winner == opinion else verdict.detection
-    return weigh({name: costs[name] - head_starts[name] for name in names}, detection)
+    return weigh({name: costs[name] - head_starts[name] for name in names}, detection, doubt=doubt)
 
 
 def reading_costs(document: Document, encodings: list[str]) -> dict[str, float]:

@@ -23,12 +23,15 @@ class Verdict(NamedTuple):
     fits_poorly: bool = False
 
 
-def weigh(costs: Mapping[str, float], detection: Detection, fits_poorly: bool = False) -> Verdict:
-    """The cheapest of several readings that all give different text."""
+def weigh(
+    costs: Mapping[str, float], detection: Detection, fits_poorly: bool = False, doubt: float = 0.0
+) -> Verdict:
+    """The cheapest of several readings that all give different text.
+
+    `doubt` is the chance that none of them is right.
+    """
     winner, *others = sorted(costs, key=costs.__getitem__)
-    if not others:
-        return Verdict(winner, detection, MOST_CONFIDENCE, (), fits_poorly)
     behind = [(name, round(costs[name] - costs[winner], 1)) for name in others]
     odds_against = sum([2 ** (-bits / OVERSTATEMENT) for _, bits in behind])
-    confidence = min(round(1 / (1 + odds_against), 3), MOST_CONFIDENCE)
+    confidence = min(round((1 - doubt) / (1 + odds_against), 3), MOST_CONFIDENCE)
     return Verdict(winner, detection, confidence, tuple(behind[:RUNNERS_UP]), fits_poorly)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scrapy_charset.document import HighBytes
 from scrapy_charset.formats.markup import words_around
 from scrapy_charset.model.arrays import load_arrays
+from scrapy_charset.model.hypotheses import hypotheses
 from scrapy_charset.model.pair_model import STEPS_PER_BIT
 
 # High bytes in a closer look. Repeated pairs count only once, so more would add little.
@@ -20,6 +21,7 @@ LETTERS = 27  # a to z, and one for everything else
 LETTER_OF = np.array([(b | 32) - 96 if bytes([b]).isalpha() else 0 for b in range(256)])
 
 Bits = NDArray[np.float64]
+Costs = NDArray[np.uint8]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,28 +34,50 @@ class ByteModel:
 
 
 @cache
-def byte_model() -> ByteModel:
+def byte_model(with_old: bool = False) -> ByteModel:
+    if with_old:
+        web, old = byte_model(), load_arrays("old_byte_pairs.npz")
+        is_old = np.array([*(h.is_old for h in hypotheses(with_old=True)), False])
+        pair_costs = _interleaved(web.pair_costs, old["pair_costs"].T, is_old)
+        letter_costs = _interleaved(web.letter_costs, old["letter_costs"].T, is_old[:-1])
+        return ByteModel(pair_costs, letter_costs, web.row_of)
     arrays = load_arrays("byte_pairs.npz")
     classes = arrays["class_of"].astype(np.uint16)
     rows = classes[:, None] * (classes.max() + 1) + classes
     return ByteModel(arrays["pair_costs"], arrays["letter_costs"], rows.T.ravel())
 
 
-def score_distinct(high: HighBytes) -> Bits:
+def _interleaved(web: Costs, old: Costs, is_old: NDArray[np.bool_]) -> Costs:
+    order = np.argsort(np.argsort(is_old, kind="stable"))
+    return np.concatenate((web, old), axis=1).take(order, axis=1)
+
+
+def score_distinct(high: HighBytes, with_old: bool = False) -> Bits:
     """Score one occurrence of each high byte, which is enough to settle most pages.
 
     Sibling encodings differ in a few byte values, which an even sample alone would miss.
     """
-    return _total(_rows(high, high.one_of_each))
+    return _total(_rows(high, high.one_of_each), with_old)
 
 
-def score_sample(high: HighBytes) -> Bits:
+def score_sample(high: HighBytes, with_old: bool = False) -> Bits:
     """Score an even sample as well. A pair that is repeated is no new evidence."""
-    sample = high.positions[:: len(high.positions) // SAMPLE | 1]
-    rows = _rows(high, np.concatenate((sample, high.one_of_each)))
+    rows = _rows(high, np.concatenate((_even_sample(high), high.one_of_each)))
     rows.sort()
     rows[1:] *= rows[1:] != rows[:-1]  # row 0 is two ASCII bytes, which cost nothing
-    return _total(rows[rows.nonzero()])
+    return _total(rows[rows.nonzero()], with_old)
+
+
+def misfits(high: HighBytes, column: int, with_old: bool) -> Bits:
+    """For a sample of high bytes: what the two pairs of each cost in one column, beyond noise."""
+    costs, rows = byte_model(with_old).pair_costs, _rows(high, _even_sample(high))
+    steps = costs[rows, column].astype(np.float64) - costs[rows, -1]
+    bits: Bits = (steps[: len(rows) // 2] + steps[len(rows) // 2 :]) / STEPS_PER_BIT
+    return bits
+
+
+def _even_sample(high: HighBytes) -> NDArray[np.intp]:
+    return high.positions[:: len(high.positions) // SAMPLE | 1]
 
 
 def _rows(high: HighBytes, positions: NDArray[np.intp]) -> NDArray[np.uint16]:
@@ -64,8 +88,9 @@ def _rows(high: HighBytes, positions: NDArray[np.intp]) -> NDArray[np.uint16]:
     return rows
 
 
-def _total(rows: NDArray[np.uint16]) -> Bits:
-    bits: Bits = np.add.reduce(byte_model().pair_costs.take(rows, 0), 0, np.uint32) / STEPS_PER_BIT
+def _total(rows: NDArray[np.uint16], with_old: bool) -> Bits:
+    costs = byte_model(with_old).pair_costs.take(rows, 0)
+    bits: Bits = np.add.reduce(costs, 0, np.uint32) / STEPS_PER_BIT
     return bits
 
 
@@ -80,13 +105,13 @@ def context(high: HighBytes) -> bytes:
     return " ".join(windows).encode("latin-1")
 
 
-def score_letters(text: bytes) -> Bits:
+def score_letters(text: bytes, with_old: bool) -> Bits:
     """What the ASCII letters cost in each hypothesis's language, beyond the best one."""
     data = np.frombuffer(text, np.uint8)
     letters = LETTER_OF.take(data)
     rows = (letters[:-1] * LETTERS + letters[1:])[(data[:-1] | data[1:]) < 128]
     bits: Bits = (
-        np.add.reduce(byte_model().letter_costs.take(rows, 0), 0, np.uint32) / STEPS_PER_BIT
+        np.add.reduce(byte_model(with_old).letter_costs.take(rows, 0), 0, np.uint32) / STEPS_PER_BIT
     )
     bits -= bits.min()
     return bits

@@ -2,6 +2,7 @@
 
 import math
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -19,6 +20,7 @@ class Hypothesis:
     encoding: str
     language: str
     rarity: float
+    is_old: bool = False
 
 
 @cache
@@ -27,19 +29,27 @@ def _data() -> dict[str, Any]:
 
 
 @cache
-def hypotheses() -> tuple[Hypothesis, ...]:
+def hypotheses(with_old: bool = False) -> tuple[Hypothesis, ...]:
     """In the order of the model's columns; those of one encoding are adjacent."""
-    found = []
-    for encoding, entry in _data()["encodings"].items():
-        shares = {name: _data()["shares"].get(name, 1) for name in entry["languages"].split()}
-        rarities = {name: math.log2(sum(shares.values()) / share) for name, share in shares.items()}
-        rarities |= dict.fromkeys(entry.get("guests", "").split(), GUEST_RARITY)
-        found += [Hypothesis(encoding, k, entry["rarity"] + bits) for k, bits in rarities.items()]
+    found = list(_listed("encodings", is_old=False))
+    if with_old:
+        found += _listed("old_encodings", is_old=True)
+        order = {encoding: n for n, encoding in enumerate(dict.fromkeys(h.encoding for h in found))}
+        found.sort(key=lambda hypothesis: order[hypothesis.encoding])
     return tuple(found)
 
 
-def is_modelled(encoding: str) -> bool:
-    return encoding in _data()["encodings"]
+def _listed(table: str, is_old: bool) -> Iterator[Hypothesis]:
+    for encoding, entry in _data()[table].items():
+        shares = {name: _data()["shares"].get(name, 1) for name in entry["languages"].split()}
+        rarities = {name: math.log2(sum(shares.values()) / share) for name, share in shares.items()}
+        rarities |= dict.fromkeys(entry.get("guests", "").split(), GUEST_RARITY)
+        for language, bits in rarities.items():
+            yield Hypothesis(encoding, language, entry["rarity"] + bits, is_old)
+
+
+def is_modelled(encoding: str, with_old: bool = False) -> bool:
+    return encoding in _data()["encodings"] or (with_old and encoding in _data()["old_encodings"])
 
 
 @cache

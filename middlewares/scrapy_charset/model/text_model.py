@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,8 @@ SLOT_BITS = 20
 BUCKET_BITS = 18
 # Each character takes about 200 bytes while it is scored, and small arrays stay in the cache.
 CHARACTERS_AT_ONCE = 16_000
+# What a word costs for being one, beside its letters.
+USUAL_WORD = 12.0
 
 Keys = NDArray[np.uint64]
 Bits = NDArray[np.float64]
@@ -30,6 +33,7 @@ Bits = NDArray[np.float64]
 _MULTIPLIER = 0x9E3779B97F4A7C15
 _POWERS = np.array([[pow(_MULTIPLIER, n + 2, 2**64)] for n in range(ORDER)], np.uint64)
 _LATIN_WORD = re.compile("[À-ÖØ-öø-ț](?:[A-Za-z]|(?<=[A-Za-z].))")
+_IDEOGRAPH = re.compile("[\u2e80-\uff60]")
 _MARGIN = "\0" * ORDER
 
 
@@ -72,6 +76,21 @@ def text_model() -> TextModel:
 def languages_for(text: str) -> tuple[Languages, ...]:
     """Those that are worth trying: the families only tell Latin letters apart."""
     return tuple(Languages) if _LATIN_WORD.search(text) else (Languages.ANY,)
+
+
+def usual_cost(words: str) -> float:
+    """What good text of this length costs."""
+    tuned, ideographs = weights(), len(_IDEOGRAPH.findall(words))
+    letters = tuned.usual_letter * (len(words) - ideographs)
+    return USUAL_WORD * (words.count(" ") + 1) + tuned.usual_ideograph * ideographs + letters
+
+
+def least_costs(texts: Sequence[str], strict: bool) -> list[float]:
+    """The bits of each text in the languages that fit it best."""
+    tries = [languages_for(text) for text in texts]
+    jobs = [(text, n, strict) for text, some in zip(texts, tries, strict=True) for n in some]
+    costs = iter(costs_of(*zip(*jobs, strict=True)) if jobs else ())
+    return [min(islice(costs, len(some))) for some in tries]
 
 
 def code_points(text: str) -> NDArray[np.uint32]:

@@ -1,6 +1,7 @@
 """The readings of some fields through some channels, and the bits that each saves as text."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import cache, reduce
 from itertools import repeat
@@ -47,6 +48,7 @@ _UTF8_IN_PAIRS = re.compile(
         | (?<=\xe2\x80|\xf0\x9f) )""",
     re.VERBOSE | re.DOTALL,
 )
+_ACCENT_AND_SIGN = re.compile("[\u0300-\u030a][\x80-\xbf\u0152-\u02dc\u2013-\u2122]")
 _ASCII = frozenset(map(chr, range(128)))
 
 
@@ -97,12 +99,8 @@ def candidates_of(fields: Sequence[Prose], only: Channel | None = None) -> list[
     readings: list[list[Reading]] = []
     by_word: dict[Channel, list[int]] = {}
     for index, field in enumerate(fields):
-        if len(field.text) > LONGEST_SEARCHED and not only:
-            proven[index] = _of_long_field(field)
-            readings.append([])
-            continue
-        if not field.has_escapes and (candidate := proven_commonest(field.text, only)):
-            proven[index] = [candidate]
+        if (settled := _without_search(field, only)) is not None:
+            proven[index] = settled
             readings.append([])
             continue
         found, worn = _readings(field, grouped)
@@ -118,6 +116,28 @@ def candidates_of(fields: Sequence[Prose], only: Channel | None = None) -> list[
             readings[index] += found
     others = scored([field.text for field in fields], readings, is_shown=only is not None)
     return [proven.get(index, some) for index, some in enumerate(others)]
+
+
+def _without_search(field: Prose, only: Channel | None) -> list[Candidate] | None:
+    text = field.text
+    if not field.has_escapes and (candidate := proven_commonest(text, only)):
+        return [candidate]
+    if len(text) > LONGEST_SEARCHED and not only:
+        return _of_long_field(field)
+    if not field.has_escapes and _ACCENT_AND_SIGN.search(text):
+        return _of_decomposed(text, only) or None
+    return None
+
+
+def _of_decomposed(text: str, only: Channel | None) -> list[Candidate]:
+    """Mojibake that was then normalised to NFD, as macOS does with the names of files."""
+    if (composed := unicodedata.normalize("NFC", text)) == text:
+        return []
+    return [
+        Candidate(gain, reading._replace(parts=[(text, reading.text)]))
+        for gain, reading in candidates_of([Prose(composed)], only)[0]
+        if reading.channel is channels()[0] and gain > reading.channel.prior
+    ]
 
 
 def _of_long_field(field: Prose) -> list[Candidate]:

@@ -5,9 +5,9 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from scrapy_charset.decoding import LOST
-from scrapy_charset.formats import escapes
+from scrapy_charset.formats import escapes, json_text
 from scrapy_charset.formats.escapes import Syntax
-from scrapy_charset.formats.fields import in_text, is_address
+from scrapy_charset.formats.fields import Field, in_text, is_address
 from scrapy_charset.options import Options
 from scrapy_charset.repair import destroyed, scan
 from scrapy_charset.repair.layers import Span, undo_layers
@@ -31,26 +31,31 @@ def repair_column(values: Iterable[str], options: Options, may_change: bool) -> 
     distinct = list(dict.fromkeys(values))
     others = list(filterfalse(str.isascii, distinct))
     odd = [others[i] for i, peak in scan.peaks_of(others).items() if peak >= scan.FIELD_EVIDENCE]
-    if scan.has_plain_signs("\n".join(distinct)):
+    joined = "\n".join(distinct)
+    if scan.has_plain_signs(joined):
         odd += filter(_shows_marks, filter(scan.has_plain_signs, distinct))
+    if "\\u" in joined:
+        odd += (
+            v for v in distinct if "\\u" in v and json_text.starts_as_json(v) and _shows_marks(v)
+        )
     if not odd:
         return {}
     size = len(others)
     if len(odd) < ODD_THROUGHOUT * size:
         others = others[:: size // SOUND_SAMPLE + 1]
     fields = {
-        value: list(in_text(value, 0, len(value)))
+        value: _fields_of(value)
         for value in dict.fromkeys([*odd, *others])
         if not is_address(value, 0, len(value))
     }
-    texts = (value[start:end] for value, some in fields.items() for start, end, _, _ in some)
-    spans = {text: Span(text, Syntax.TEXT) for text in dict.fromkeys(texts)}
+    keys = ((value[f.start : f.end], f.syntax) for value, some in fields.items() for f in some)
+    spans = {key: Span(*key) for key in dict.fromkeys(keys)}
     undo_layers(list(spans.values()), (), Setting(options, None, max(size, 1), may_change))
     found = {}
     for value, some in fields.items():
         pieces, copied, damaged = list[str](), 0, []
-        for start, end, _, _ in some:
-            span = spans[value[start:end]]
+        for start, end, syntax, _ in some:
+            span = spans[value[start:end], syntax]
             if span.steps or span.is_unreadable or LOST in span.prose.text:
                 pieces += (value[copied:start], span.raw)
                 copied = end
@@ -60,11 +65,17 @@ def repair_column(values: Iterable[str], options: Options, may_change: bool) -> 
     return found
 
 
+def _fields_of(value: str) -> list[Field]:
+    """Exports often hold a whole JSON value in one cell."""
+    split = json_text.prose if json_text.starts_as_json(value) else in_text
+    return list(split(value, 0, len(value)))
+
+
 def _shows_marks(value: str) -> bool:
     """Most values with "?" or "&" are addresses."""
     if value.startswith(("http://", "https://")) and " " not in value:
         return False
-    text = escapes.read(value, Syntax.TEXT)
+    text = escapes.read(value, Syntax.JSON if json_text.starts_as_json(value) else Syntax.TEXT)
     if text != value and not text.isascii() and scan.peak_of(text) >= scan.FIELD_EVIDENCE:
         return True
     return destroyed.may_be_destroyed(text) or scan.has_misread_loss(text)

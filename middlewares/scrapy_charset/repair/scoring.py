@@ -12,7 +12,13 @@ from typing import NamedTuple
 from unicodedata import category
 
 from scrapy_charset.decoding import UTF8, WESTERN
-from scrapy_charset.model.text_model import Languages, costs_of, languages_for, rarity_of
+from scrapy_charset.model.text_model import (
+    Languages,
+    costs_of,
+    languages_for,
+    rarity_of,
+    usual_cost,
+)
 from scrapy_charset.model.unknown_language import without_habits
 from scrapy_charset.model.weights import weights
 from scrapy_charset.repair.channels import Reading
@@ -21,8 +27,6 @@ from scrapy_charset.repair.channels import Reading
 BEYOND_DOUBT = 40.0
 # The rarity of a character that people often write.
 EVERYDAY = 19.0
-# What a word costs for being one, beside its letters.
-USUAL_WORD = 12.0
 
 _CUT = re.compile(
     "(?:(?<![A-Za-z])[Â-ß]|(?<![A-Za-z])[à-ï][\x80-\xbf\u0152-\u02dc\u2013-\u2122]?)$"
@@ -36,7 +40,6 @@ LOOK_ALIKE = re.compile(
     r"(?!(?!(?<=’)s\b)[^\W\d])"
 )
 _MARK_WITHOUT_LETTER = re.compile(r"[\u0300-\u036f](?<![^\W\d].)(?<![\u0300-\u036f].)")
-_IDEOGRAPH = re.compile("[\u2e80-\uff60]")
 # The control codes that are quotes, dashes and dots in windows-1252 are at home anywhere.
 _DOUBTFUL_CONTROL = re.compile("[\x80-\x83\x86-\x90\x98-\x9f]")
 
@@ -99,13 +102,6 @@ def scored(
         else:
             looks.append([_CloseLook(closer, text, reading, found) for _, reading in some])
     return [[c.candidate() if isinstance(c, _CloseLook) else c for c in some] for some in looks]
-
-
-def usual_cost(words: str) -> float:
-    """What good text of this length costs."""
-    tuned, ideographs = weights(), len(_IDEOGRAPH.findall(words))
-    letters = tuned.usual_letter * (len(words) - ideographs)
-    return USUAL_WORD * (words.count(" ") + 1) + tuned.usual_ideograph * ideographs + letters
 
 
 def _is_exact(reading: Reading) -> bool:

@@ -28,10 +28,9 @@ from scrapy_charset.document import BLOCK, Document, around_marks, between_chara
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.model.known_words import is_in_known_word
-from scrapy_charset.model.text_model import costs_of, languages_for
+from scrapy_charset.model.text_model import least_costs, usual_cost
 from scrapy_charset.repair import destroyed, scan
 from scrapy_charset.repair.candidates import Prose, candidates_of
-from scrapy_charset.repair.scoring import usual_cost
 
 # These trade time on sound pages against damage that is missed. They decide no repair.
 SHORT_SAMPLE = 120
@@ -170,6 +169,8 @@ def _odd_pieces(sample: str) -> dict[str, int] | None:
     if not places:
         return {}
     is_odd_throughout = _is_odd_throughout(sample, places)
+    if is_odd_throughout and np.count_nonzero(totals >= 2 * scan.CERTAIN) > MOST_PLACES:
+        return None
     # One look will do for a pair, wherever else it stands.
     worst: dict[str, tuple[int, int]] = {}
     for total, place in sorted(zip(totals.tolist(), places, strict=True)):
@@ -213,10 +214,7 @@ def _around(body: bytes, place: int, encoding: str) -> str:
 
 def _excess_costs(words: list[str]) -> list[float]:
     """What each word costs in its best language, beyond what good text does."""
-    tries = [languages_for(word) for word in words]
-    jobs = [(word, n, True) for word, some in zip(words, tries, strict=True) for n in some]
-    costs = iter(costs_of(*zip(*jobs, strict=True)) if jobs else ())
-    best = [min(islice(costs, len(some))) for some in tries]
+    best = least_costs(words, strict=True)
     return [cost - usual_cost(word) for word, cost in zip(words, best, strict=True)]
 
 

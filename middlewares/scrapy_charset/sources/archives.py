@@ -10,6 +10,7 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
+from scrapy_charset.explanation import counted
 from scrapy_charset.sources.compression import Unpacker
 from scrapy_charset.sources.http_bodies import as_sent, values_of
 from scrapy_charset.sources.source import (
@@ -28,7 +29,6 @@ _DAMAGE = (
     ValueError,
     AttributeError,
     BadZipFile,
-    ArchiveLoadFailed,
     StatusAndHeadersParserException,
 )
 _WITH_DOCUMENTS = ("response", "resource", "conversion")
@@ -50,7 +50,7 @@ def records_in_wacz(name: str, folder: PurePath, stream: BinaryIO) -> Iterator[B
 
 
 def records_in(name: str, folder: PurePath, stream: Unpacker) -> Iterator[Body | Problem]:
-    number = 0
+    number, is_open = 0, name.lower().endswith(".open")
     try:
         records = ArchiveIterator(stream, arc2warc=True)
         for record in records:
@@ -61,7 +61,7 @@ def records_in(name: str, folder: PurePath, stream: Unpacker) -> Iterator[Body |
             while record.raw_stream.read(1 << 20):
                 pass
             if record.length is None or record.raw_stream.limit:
-                if isinstance(source, Body):
+                if isinstance(source, Body) and not is_open:
                     yield replace(source, is_truncated=True)
                 raise EOFError("a record ends early")
             number += 1
@@ -69,14 +69,20 @@ def records_in(name: str, folder: PurePath, stream: Unpacker) -> Iterator[Body |
                 yield source
         if records.offset < stream.tell():  # warcio also stops quietly inside a record's headers
             raise EOFError("a record ends early")
+    except ArchiveLoadFailed:
+        stream.failure = stream.failure or ValueError("what follows is no WARC or ARC record")
     except _DAMAGE as error:
         stream.failure = stream.failure or error
-    if stream.failure and name.lower().endswith(".open") and stream.is_used_up():
-        yield Problem(name, f"it is still being written, and has {number:,} whole records", True)
+    if not (stream.failure or stream.tell() or is_open):
+        yield Problem(name, "the archive is empty")
+    elif stream.failure and is_open and stream.is_used_up():
+        yield Problem(
+            name, f"it is still being written, and has {counted(number, 'whole record')}", True
+        )
     elif stream.failure:
         reason = " ".join(str(stream.failure).split())[:100]
         yield Problem(
-            name, f"the archive is cut off or damaged after {number:,} records ({reason})"
+            name, f"the archive is cut off or damaged after {counted(number, 'record')} ({reason})"
         )
 
 
@@ -94,8 +100,7 @@ def _document(
     headers = http.headers if http else [("content-type", record.content_type or "")]
     name, is_marked = f"{archive}#{url}", field("WARC-Truncated") is not None
     try:
-        if not (data := read_body(record.raw_stream)) and not is_marked:
-            return None
+        data = read_body(record.raw_stream)
         body = Body(
             name,
             folder / copy_path_of(url, f"{number}-"),  # which keeps two captures of a URL apart

@@ -14,6 +14,7 @@ from scrapy_charset.sources.source import LARGEST_DOCUMENT, TOO_LARGE, Body, Sou
 MOST_CODINGS = 5
 
 _CHUNK = re.compile(rb"\r?\n?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]{0,200})?\r?\n")
+_RANGE = re.compile(r"([0-9]{1,18})-([0-9]{1,18})/([0-9]{1,18})")
 _WITH_SIGNATURE = ("gzip", "zstd")
 
 
@@ -33,12 +34,14 @@ def as_sent(body: Body, headers: list[tuple[str, str]], has_chunks: bool) -> Bod
     codings = [coding for coding in codings if coding not in ("chunked", "identity", "none")]
     if len(codings) > MOST_CODINGS:
         return replace(body, packing=f"it has {len(codings)} content codings")
-    for coding in reversed(codings):
+    for coding in reversed(codings if body.data else ()):
         plain = _without_brotli(body, is_short) if coding == "br" else _unpacked(body, coding)
         if plain.data is body.data:  # the length may be that of bytes which we do not have
             is_short &= coding not in (*_WITH_SIGNATURE, "br", "deflate")
         body = plain
-    return replace(body, is_truncated=True) if is_short else body
+    part = _RANGE.search(" ".join(values_of(headers, "content-range")))
+    is_part = part and (int(part[1]) > 0 or int(part[2]) + 1 < int(part[3]))
+    return replace(body, is_truncated=True) if is_short or is_part else body
 
 
 def _without_chunks(body: Body) -> Body:

@@ -77,6 +77,12 @@ def _judge_body(
     yield Judgement(body.name, provenance, is_nfc(text), invisible, audit, draft, body.capture)
     if problem:
         yield problem
+    if task.lists_changes and not body.url and provenance.status is not Status.CLEAN:
+        hint = "; save it as CSV, or unpack it" if body.data.startswith(b"PK") else ""
+        if is_text or hint:
+            yield Problem(
+                body.name, f"it is no table, so --changes lists nothing of it{hint}", True
+            )
 
 
 def _is_plainly_text(resolution: Resolution) -> bool:

@@ -101,8 +101,12 @@ def build_report(
     else:
         pair = list(map(stores.run_named, compared)) or known[-2:]
         if len(pair) != 2:
-            raise StoreError(f"a comparison needs two runs, not {len(pair)}")
+            raise StoreError(
+                f"a comparison needs two runs, not {len(pair)}; --run latest shows one"
+            )
         before, after = (by_domain(stores.rows([run], hosts), names) for run in pair)
+        if not compared:
+            _add_from_earlier_runs(before, after, known[-HISTORY_RUNS:-2], stores, names)
         domains = ranked(after.values())
         report = Report(pair, domains, compare(before, domains), bool(domain))
         past = known[: max(map(known.index, pair)) + 1]
@@ -112,6 +116,21 @@ def build_report(
             for name, found in by_domain(stores.rows([run], hosts), names).items():
                 report.histories.setdefault(name, {})[run] = found.counts
     return report
+
+
+def _add_from_earlier_runs(
+    before: dict[str, Domain],
+    after: dict[str, Domain],
+    runs: list[str],
+    stores: Stores,
+    names: DomainNames,
+) -> None:
+    """A site that was down last night is compared with the last night on which it was up."""
+    if runs and (missing := after.keys() - before.keys()):
+        hosts = {host for host in stores.hosts() if names[host] in missing}
+        for run in reversed(runs):
+            before |= by_domain(stores.rows([run], hosts), names) if hosts else {}
+            hosts = {host for host in hosts if names[host] not in before}
 
 
 def _hosts_of(domain: str, stores: Stores) -> set[str]:

@@ -42,6 +42,8 @@ def header_among(rows: Sequence[list[str]]) -> int:
     widths = Counter(len(cells) for cells in rows[:SAMPLE_ROWS] if any(cells[1:]))
     if widths.total() * 2 < len([cells for cells in rows[:SAMPLE_ROWS] if any(cells)]) // 2:
         widths.clear()  # one column, in which a few values hold the delimiter
+    if len(rows) < 3 and not any(cell for cells in rows[:1] for cell in cells[1:]):
+        widths.clear()  # a title would leave no row below the header
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     for index, cells in enumerate(rows[:SAMPLE_ROWS]):
         filled = sum(map(bool, map(str.strip, cells)))

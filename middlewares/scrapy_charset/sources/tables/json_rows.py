@@ -111,6 +111,7 @@ class JsonTable:
             self._position = key.end() if key else self._position
             name = escapes.read(key[1][1:-1], escapes.Syntax.JSON) if key else ""
             if self._next_mark() == "[":
+                self._number = 0
                 yield from self._elements(name)
             else:
                 yield from self._row(name, 0)

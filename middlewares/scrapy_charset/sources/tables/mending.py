@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, compress, count, filterfalse
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scrapy_charset.decoding import LOST
 from scrapy_charset.formats.fields import names_addresses
@@ -23,6 +23,8 @@ FEWEST_VALUES = 8
 # Keys that are data, such as ids, would make columns without end.
 MOST_COUNTED_COLUMNS = 1000
 MOST_NAMED_ROWS = 100
+# A provenance in an export shows damage on purpose.
+_OWN_SAMPLES = ("repairs.before", "repairs.after")
 OTHER_COLUMNS, WHOLE_ROW = "(other columns)", "(malformed rows)"
 
 
@@ -63,7 +65,7 @@ class Mender:
 
     def mend(self, columns: Sequence[Column], rows: Rows) -> list[Edit]:
         """The values that change, row by row."""
-        self.counts.rows = max([self.counts.rows, *rows.numbers[-1:]])
+        self.counts.rows = max(self.counts.rows, max(rows.numbers, default=0))
         prose = [_prose_of(column) for column in columns]
         small = [values for values in prose if len(values) < FEWEST_VALUES]
         of_small = self._repair(list(chain.from_iterable(small)))
@@ -100,8 +102,10 @@ class Mender:
     def remark_on_names(self, names: Sequence[str], hint: str = "") -> None:
         for name, damage in repair_column(names, self._task.options, may_change=True).items():
             meant = f" (for {damage.text!r})" if damage.text != name else ""
-            remark = f"the column name {name!r} is garbled{meant}, and stays as it is{hint}"
-            self._problems.append(Problem(self._name, remark, is_remark=True))
+            self.remark(f"the column name {name!r} is garbled{meant}, and stays as it is{hint}")
+
+    def remark(self, text: str) -> None:
+        self._problems.append(Problem(self._name, text, is_remark=True))
 
     def news(self, share: float | None) -> Iterator[Problem | Advance]:
         yield from self._problems
@@ -168,13 +172,23 @@ class Mender:
                 "after": damage.text,
                 "status": str(status),
             }
-            self._changes.append((rows.lines[place] if rows.lines else 0, _encode(change) + "\n"))
+            self._changes.append((rows.lines[place] if rows.lines else 0, _as_line(change)))
 
 
-_encode = json.JSONEncoder(check_circular=False).encode
+_encode = json.JSONEncoder(check_circular=False, ensure_ascii=False).encode
+
+
+def _as_line(change: dict[str, Any]) -> str:
+    """Letters stay readable. What a terminal or a reader of lines would act on is escaped."""
+    line = _encode(change)
+    if not line.isprintable():
+        line = "".join([c if c.isprintable() else json.dumps(c)[1:-1] for c in line])
+    return f"{line}\n"
 
 
 def _prose_of(column: Column) -> Sequence[str]:
+    if column.name.endswith(_OWN_SAMPLES):
+        return ()
     if names_addresses(column.name.strip()):
         return [value for value in column.values if " " in value.strip()]
     return column.values

@@ -1,7 +1,8 @@
 """Parquet. Only the arrays that hold a changed string are built anew."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from io import BufferedReader
 from itertools import count
 from pathlib import Path
@@ -22,6 +23,7 @@ MOST_ROWS = 20_000
 ROW_GROUP_BYTES = 32 * 1024 * 1024
 
 _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4"}
+_BYTES = (pa.binary(), pa.large_binary(), pa.binary_view())
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 
 Places = NDArray[np.intp]
@@ -33,8 +35,10 @@ def mend_parquet(stream: BufferedReader, draft: Path | None, mender: Mender) -> 
     """Gives the share of the rows that is done."""
     try:
         source = stream if stream.seekable() else pa.BufferReader(read_body(stream))
-        table = pq.ParquetFile(source, buffer_size=1 << 16, pre_buffer=False)
+        table = _opened(source, is_copied=draft is not None)
         mender.remark_on_names(table.schema_arrow.names)
+        if raw := [field.name for field in table.schema_arrow if field.type in _BYTES]:
+            mender.remark(f"these columns hold bytes and are not judged: {', '.join(raw)}")
         with ExitStack() as stack:
             writer = stack.enter_context(_writer(table, draft)) if draft else None
             done = 0
@@ -54,6 +58,36 @@ def mend_parquet(stream: BufferedReader, draft: Path | None, mender: Mender) -> 
                     writer.write_table(pa.Table.from_batches(held))
     except (pa.ArrowException, UnicodeDecodeError) as error:
         raise SourceError(f"not a Parquet file that can be read ({error})") from None
+
+
+def _opened(source: Any, is_copied: bool) -> Any:
+    """INT96 times are read in nanoseconds, unless a date such as 9999-12-31 would overflow them."""
+    open_in = partial(pq.ParquetFile, source, buffer_size=1 << 16, pre_buffer=False)
+    exact, wide = open_in(), open_in(coerce_int96_timestamp_unit="us")
+    paths = [column.path for column in exact.schema if column.physical_type == "INT96"]
+    if not (is_copied and paths):
+        return exact
+    overflows = has_nanoseconds = False
+    both = (table.iter_batches(MOST_ROWS, columns=paths) for table in (exact, wide))
+    for batches in zip(*both, strict=True):
+        nanoseconds, microseconds = (np.concatenate(list(_times(b.columns))) for b in batches)
+        fits = np.abs(microseconds) < 2**63 // 1000
+        overflows |= not fits.all()
+        has_nanoseconds |= bool((nanoseconds[fits] % 1000).any())
+    if overflows and has_nanoseconds:
+        raise SourceError("no copy could keep both its nanoseconds and its dates past 1677 to 2262")
+    return wide if overflows else exact
+
+
+def _times(arrays: Iterable[Any]) -> Iterator[NDArray[np.int64]]:
+    yield np.zeros(0, np.int64)
+    for array in arrays:
+        if pa.types.is_timestamp(array.type):
+            yield array.drop_null().cast(pa.int64()).to_numpy()
+        elif pa.types.is_struct(array.type):
+            yield from _times(array.flatten())
+        elif pa.types.is_nested(array.type):
+            yield from _times([array.values])
 
 
 def _rows_at_once(group: Any) -> int:
