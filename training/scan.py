@@ -32,9 +32,10 @@ RATIO_CLASSES = (-4, -2, -1, 0, 1, 2, 3, 5, 7)
 CERTAIN = scan.CERTAIN / STEPS_PER_BIT
 END_OF_FIELD = -8 * STEPS_PER_BIT
 LARGE = 8
+AT_END_OF_WORD = 6
 COMMON_TABLE = 7
 FEWEST_PAIRS = 20_000
-MARKS = "\xa0\xad“”„‘’«»–—…·•\u3000"
+MARKS = "\xa0\xad“”„‘’«»–—…·•\u3000、。，：；！？（）「」『』【】《》［］＝＆／・"
 MARKS_BESIDE_WORDS = "\xa0\xad“”‘’«»–—…"
 OPENING_MARKS = "„¿¡©"
 
@@ -96,12 +97,16 @@ def _is_typography(symbol_of: NDArray[np.intp]) -> NDArray[np.bool_]:
     found |= np.diag(~is_letter)
     # Abbreviations start and end in any letter. Amid Latin ones, these letters are odd enough.
     is_other = np.zeros(size, bool)
-    is_other[symbol_of[[code for code in range(0x370, 0x1100) if shapes.script_of(code)]]] = True
+    is_other[symbol_of[[code for code in range(0x370, 0xA000) if _is_other(code)]]] = True
     found |= np.outer(is_other, is_gap) | np.outer(is_gap, is_other)
     found[symbol_of[code_units(OPENING_MARKS)]] |= is_letter & is_plain
     for mark in symbol_of[code_units(MARKS_BESIDE_WORDS)]:
         found[mark] = found[:, mark] = True
     return found
+
+
+def _is_other(code: int) -> bool:
+    return bool(shapes.script_of(code)) and not 0x1100 <= code < 0x3040
 
 
 def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats, in_damaged: Floats) -> Floats:
@@ -124,6 +129,9 @@ def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats, in_damaged: Floats) 
             pairs = np.ix_(symbols(leads.lower() if channel.case else leads), tails)
             if_unusual = np.where(in_damaged[pairs] > 2e-4, CERTAIN, MOST_FOR)
             found = np.where(in_sound[pairs] < 4 * LEAST_SHARE, if_unusual, -np.inf)
+            if channel.read != WESTERN:  # any word of its own script can end before one of these
+                closers = np.isin(tails, symbols(MARKS_BESIDE_WORDS))
+                found[:, closers] = np.minimum(found[:, closers], AT_END_OF_WORD)
             bits[pairs] = np.maximum(bits[pairs], found)
             if channel is channels()[0]:
                 bits[pairs] = np.maximum(bits[pairs], scan.FIELD_EVIDENCE / STEPS_PER_BIT)

@@ -8,7 +8,6 @@ from scrapy_charset.keys import key_changes, match_key
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Provenance, Source, Status
 from scrapy_charset.repair.tally import RepairedText
-from scrapy_charset.repair.text import repair_text
 from scrapy_charset.resolution import Resolution, resolve
 
 if TYPE_CHECKING:
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
     from scrapy_charset.components.key_pipeline import MatchKeyPipeline
     from scrapy_charset.components.lookup import original_body, provenance_of
     from scrapy_charset.components.middleware import CharsetMiddleware, LostPage
+    from scrapy_charset.repair.text import repair_text
 
 __all__ = [
     "Addon",
@@ -38,18 +38,20 @@ __all__ = [
     "signals",
 ]
 
-# Importing Scrapy takes half a second, which resolve() and the probe command do without.
-_COMPONENTS = {
-    "Addon": "addon",
-    "CharsetMiddleware": "middleware",
-    "LostPage": "middleware",
-    "MatchKeyPipeline": "key_pipeline",
-    "original_body": "lookup",
-    "provenance_of": "lookup",
+# These are slow to import, and resolve() and the probe command do without them.
+_MODULES = {
+    "Addon": "components.addon",
+    "CharsetMiddleware": "components.middleware",
+    "LostPage": "components.middleware",
+    "MatchKeyPipeline": "components.key_pipeline",
+    "original_body": "components.lookup",
+    "provenance_of": "components.lookup",
+    "repair_text": "repair.text",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _COMPONENTS:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.components.{_COMPONENTS[name]}"), name)
+    globals()[name] = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return globals()[name]

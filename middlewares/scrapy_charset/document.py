@@ -23,6 +23,7 @@ from scrapy_charset.decoding import (
 BLOCK = 512 * 1024
 EXCERPT_WINDOWS = 32
 WINDOW = 2048
+SHORT = 256
 
 # No multi-byte encoding uses these as a trail byte, so they always stand between characters.
 DELIMITERS = bytes([*range(0x30), *range(0x3A, 0x40)])
@@ -107,7 +108,8 @@ class Document:
     @property
     def condensed(self) -> bytes:
         if self._condensed is None:
-            self._condensed = without_ascii_stretches(self.excerpt)
+            is_short = len(self.excerpt) <= SHORT
+            self._condensed = self.excerpt if is_short else without_ascii_stretches(self.excerpt)
         return self._condensed
 
     def text(self, encoding: str) -> str:

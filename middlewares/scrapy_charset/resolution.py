@@ -16,7 +16,6 @@ from scrapy_charset.options import Options
 from scrapy_charset.provenance import Provenance, Source, Status
 from scrapy_charset.record import assess, with_damage
 from scrapy_charset.repair.screening import shows_damage, signs_of_damage
-from scrapy_charset.repair.text import repair_prose
 
 # Above the 50 MB that a sitemap may be. A larger body is decoded and judged, but not repaired.
 REPAIR_LIMIT = 64 * 1024 * 1024
@@ -116,6 +115,8 @@ def start_resolving(
     def finish() -> Resolution:
         if not (signs is True or shows_damage(signs)):
             return sound
+        from scrapy_charset.repair.text import repair_prose  # slow to import, and seldom needed
+
         decoded = outcome.text.lstrip(BOM) if outcome.text else sound.text
         form = format_of(decoded, header.media_type, url) if judges_prose else Format.NO_PROSE
         repaired = repair_prose(

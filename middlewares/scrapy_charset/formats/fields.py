@@ -6,14 +6,21 @@ from typing import NamedTuple
 
 from scrapy_charset.formats.escapes import Syntax
 
-# Without one of these a stretch is plain ASCII, in which no damage can be seen.
-TELLING = r"&?\\\x1a\x80-\U0010ffff"
+# In ASCII without one of these, no damage can be seen.
+_TELLING_ASCII = "&?\\\x1a"
 
 USUAL_LENGTH = 300
 
+
+def plain_except(characters: str = "") -> str:
+    """For a set in a pattern. One that lists all that is beyond ASCII is slow to compile."""
+    left_out = _TELLING_ASCII + characters
+    return "".join(f"\\x{code:02x}" for code in range(128) if chr(code) not in left_out)
+
+
 # Not at a space that may have been a byte of the garbled character before it.
 _GAP = re.compile(r" (?<![Â-ðГ] )(?![ \x80-\xbf\u0152-\u02dc\u2013-\u2122])")
-_IS_TELLING = re.compile(f"[{TELLING}]")
+_IS_TELLING = re.compile(f"[^{plain_except()}]")
 _SLASH = r"(?:\\?/|\\u002[fF]|&\#47;|&\#x2[fF];)"
 _QUOTE = r"""(?:\\?["']|\\u002[27]|&quot;|&\#0?3[49];)"""
 _REST = r"""(?:[^\s<>"\\&]++|\\\\|\\(?![nrt"]|u00(?:22|3[ceCE]))|&(?!quot;|lt;|gt;))*+"""

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scrapy_charset.formats import json_text
-from scrapy_charset.formats.fields import TELLING, Field, in_text, in_value
+from scrapy_charset.formats.fields import Field, in_text, in_value, plain_except
 
 _FLAGS = re.VERBOSE | re.ASCII
 _VALUE = r"""\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+)"""
@@ -41,14 +41,14 @@ _UP_TO_META = re.compile(
 _VERBATIM = ("code", "pre", "samp", "kbd")
 _ADDRESS_ELEMENTS = ("loc", "link", "guid", "url", "uri", "id")
 _SPECIAL = rf"(?i:/?(?:{'|'.join(_VERBATIM)})|option|script|{'|'.join(_ADDRESS_ELEMENTS)})[\s/>]"
-_PLAIN_VALUE = rf"""\s*+(?:"[^"{TELLING}]*+"|'[^'{TELLING}]*+')"""
+_PLAIN_VALUE = r"""\s*+(?:"[{}]*+"|'[{}]*+')""".format(*map(plain_except, "\"'"))
 _AFTER_OTHER_NAME = r"(?<!(?i:alt|tle|der|bel|ent)=)(?<!\s=)"
 _PLAIN_TAG = (
     rf"<(?!{_SPECIAL})/?[a-zA-Z](?:[^>=]++|=(?:{_AFTER_OTHER_NAME}{_VALUE}|{_PLAIN_VALUE}))*+>"
 )
 # The count is bounded so that other threads get their turn.
 _NEXT_TOKEN = re.compile(
-    rf"""(?: [^<{TELLING}]++(?=<[a-zA-Z!?/]) | {_OPAQUE} | {_PLAIN_TAG} ){{0,5000}}+
+    rf"""(?: [{plain_except("<")}]++(?=<[a-zA-Z!?/]) | {_OPAQUE} | {_PLAIN_TAG} ){{0,5000}}+
     (?: (?P<text>{_TEXT})
       | {_OPAQUE}
       | {_raw_element("script", "?P<type>", "?P<script>")}

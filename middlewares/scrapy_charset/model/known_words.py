@@ -11,7 +11,7 @@ LONGEST_WORD = 24
 # From here on, scripts have no spaces, and a pair of characters stands for a word.
 FIRST_UNSPACED = "\u2e80"
 
-_LETTERS = re.compile(rf"[^\W\d_ªº²³¹¼½¾{FIRST_UNSPACED}-\U0010ffff]{{0,{LONGEST_WORD}}}")
+_LETTERS = re.compile(rf"[^\W\d_ªº²³¹¼½¾]{{0,{LONGEST_WORD}}}")
 # At the end of a word, these may be the first byte of a character whose others are worn away.
 _LEADS = tuple("ÂÃÄÅ")
 _BESIDE_WORDS = "\xa0“”„‘’«»‹›–—…¿¡·"

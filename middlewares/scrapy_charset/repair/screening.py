@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 import stringzilla
+from numpy.typing import NDArray
 
 from scrapy_charset.decoding import (
     LOST,
@@ -28,15 +29,15 @@ from scrapy_charset.document import BLOCK, Document, around_marks, between_chara
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.model.known_words import is_in_known_word
-from scrapy_charset.model.text_model import least_costs, usual_cost
+from scrapy_charset.model.text_model import code_points, least_costs, usual_cost
 from scrapy_charset.repair import destroyed, scan
-from scrapy_charset.repair.candidates import Prose, candidates_of
 
 # These trade time on sound pages against damage that is missed. They decide no repair.
 SHORT_SAMPLE = 120
 # A page that was misread as a whole may be only a little odd: in this share of its characters.
 ODD_THROUGHOUT = 0.04
-MOST_PAIRS, MOST_PLACES, MOST_SEARCHED, SAMPLED_WORDS = 300, 16, 3, 7
+MOST_PAIRS, MOST_PLACES, MOST_SEARCHED = 300, 16, 3
+SAMPLED_WORDS, TWIN_PLACES = 7, 4
 # The bits that the rest of the page might add to a place's own evidence.
 SLACK = 8.0
 # In bytes around a place, and in characters around its pair.
@@ -105,6 +106,8 @@ def signs_of_damage(document: Document, encoding: str) -> bool | set[Place]:
 
 
 def shows_damage(places: set[Place]) -> bool:
+    from scrapy_charset.repair.candidates import Prose, candidates_of  # slow to import
+
     marked = [text for _, text in places if destroyed.may_be_destroyed(text)]
     if marked and max(destroyed.gains_of(marked)) > 0:
         return True
@@ -158,43 +161,55 @@ def _odd_pieces(sample: str) -> dict[str, int] | None:
         return None if scan.peak_of(sample) >= scan.FIELD_EVIDENCE else {}
     odd = (evidence > 0).nonzero()[0]
     totals = scan.totals_at(odd, evidence)
-    is_odd = totals >= scan.FIELD_EVIDENCE
-    odd, totals = odd[is_odd], totals[is_odd]
-    if len(odd) > MOST_PAIRS:
-        # A pair that is odd by itself goes before a long stretch that is a little odd.
-        ranks = totals + (evidence.take(odd) >= scan.CERTAIN) * (100 * scan.CERTAIN)
-        kept = np.sort((-ranks).argsort(kind="stable")[:MOST_PAIRS])
-        odd, totals = odd[kept], totals[kept]
-    places = odd.tolist()
-    if not places:
+    weak = odd[totals >= scan.FIELD_EVIDENCE]
+    if not len(weak):
         return {}
-    is_odd_throughout = _is_odd_throughout(sample, places)
-    if is_odd_throughout and np.count_nonzero(totals >= 2 * scan.CERTAIN) > MOST_PLACES:
-        return None
-    # One look will do for a pair, wherever else it stands.
-    worst: dict[str, tuple[int, int]] = {}
-    for total, place in sorted(zip(totals.tolist(), places, strict=True)):
-        worst[sample[place : place + 2]] = total, place
-    twins = scan.misread_twins(set("".join(worst)), sample)
-    ranked = []
-    for pair, (total, place) in worst.items():
-        needs_less = is_odd_throughout or not twins.isdisjoint(pair)
-        if needs_less or total >= scan.PAGE_EVIDENCE:
-            needed = scan.FIELD_EVIDENCE if needs_less else scan.PAGE_EVIDENCE
-            ranked.append((evidence.item(place) >= scan.CERTAIN, total - needed, place, needed))
-    by_region: dict[int, tuple[str, int]] = {}
-    for *_, place, needed in sorted(ranked, reverse=True):
-        piece = sample[max(0, place - 2 * WORD) : place + 2]
-        by_region.setdefault(place // WORD, (piece, needed))
-    return dict(islice(by_region.values(), MOST_PLACES))
+    if _is_odd_throughout(sample, weak):
+        if np.count_nonzero(totals >= 2 * scan.CERTAIN) > MOST_PLACES:
+            return None
+        return _worst_pieces(sample, odd, evidence, totals, scan.FIELD_EVIDENCE)
+    pieces = _worst_pieces(sample, odd, evidence, totals, scan.PAGE_EVIDENCE)
+    codes = code_points(sample).take(np.concatenate((weak, weak + 1)))
+    letters = codes.tobytes().decode("utf-32-le", "ignore")
+    for twin in scan.misread_twins(set(letters), sample):
+        for place in islice(weak.take((codes == ord(twin)).nonzero()[0], mode="wrap"), TWIN_PLACES):
+            pieces[_piece(sample, place)] = scan.FIELD_EVIDENCE
+    return pieces
 
 
-def _is_odd_throughout(sample: str, places: list[int]) -> bool:
+def _worst_pieces(
+    sample: str,
+    odd: NDArray[np.intp],
+    evidence: NDArray[np.int8],
+    totals: NDArray[np.int64],
+    needed: int,
+) -> dict[str, int]:
+    """One look will do for a place, and for a pair wherever else it stands."""
+    odd, totals = odd[chosen := totals >= needed], totals[chosen]
+    if not len(odd):
+        return {}
+    # A pair that is odd by itself goes before a long stretch that is a little odd.
+    totals += (evidence.take(odd) >= scan.CERTAIN) * (100 * scan.CERTAIN)
+    pieces: dict[str, str] = {}
+    visited: set[int] = set()
+    for place in odd[(-totals).argsort(kind="stable")[:MOST_PAIRS]].tolist():
+        if place // WORD not in visited and len(pieces) < MOST_PLACES:
+            visited.add(place // WORD)
+            pieces.setdefault(sample[place : place + 2], _piece(sample, place))
+    return dict.fromkeys(pieces.values(), needed)
+
+
+def _piece(sample: str, place: int) -> str:
+    return sample[max(0, place - 2 * WORD) : place + 2]
+
+
+def _is_odd_throughout(sample: str, places: NDArray[np.intp]) -> bool:
     """Whether a good share of the text is odd, and that is not just its language."""
     if len(places) < min(MOST_PAIRS, ODD_THROUGHOUT * count_beyond_ascii(sample)):
         return False
-    sampled = places[:: len(places) // SAMPLED_WORDS + 1]
-    return 2 * sum([is_in_known_word(sample, place) for place in sampled]) <= len(sampled)
+    sampled = places[:: len(places) // SAMPLED_WORDS + 1].tolist()
+    known = (place for place in sampled if is_in_known_word(sample, place))
+    return next(islice(known, len(sampled) // 2, None), None) is None
 
 
 def _true_context(piece: str, body: bytes, encoding: str) -> str:

@@ -1,12 +1,15 @@
 """What a repair found, added up over the fields of a document."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from scrapy_charset.decoding import LOST
 from scrapy_charset.provenance import Finding, Repair, Status, Step
 from scrapy_charset.repair import controls
-from scrapy_charset.repair.layers import Span
 from scrapy_charset.repair_log import RepairLog
+
+if TYPE_CHECKING:
+    from scrapy_charset.repair.layers import Span
 
 _STEPS = {controls.C1_CONTROLS: Step.C1_CONTROLS, controls.SURROGATES: Step.SURROGATES}
 
@@ -30,7 +33,7 @@ class Tally:
         self._log = RepairLog()
         self._lost = self._inferred = 0
 
-    def add(self, span: Span, is_prose: bool = True) -> int:
+    def add(self, span: "Span", is_prose: bool = True) -> int:
         """Gives the number of lost characters that count."""
         self.is_unreadable |= span.is_unreadable
         for channel, before, after, inferred in span.steps:
