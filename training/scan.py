@@ -97,16 +97,12 @@ def _is_typography(symbol_of: NDArray[np.intp]) -> NDArray[np.bool_]:
     found |= np.diag(~is_letter)
     # Abbreviations start and end in any letter. Amid Latin ones, these letters are odd enough.
     is_other = np.zeros(size, bool)
-    is_other[symbol_of[[code for code in range(0x370, 0xA000) if _is_other(code)]]] = True
+    is_other[symbol_of[[code for code in range(0x370, 0x1100) if shapes.script_of(code)]]] = True
     found |= np.outer(is_other, is_gap) | np.outer(is_gap, is_other)
     found[symbol_of[code_units(OPENING_MARKS)]] |= is_letter & is_plain
     for mark in symbol_of[code_units(MARKS_BESIDE_WORDS)]:
         found[mark] = found[:, mark] = True
     return found
-
-
-def _is_other(code: int) -> bool:
-    return bool(shapes.script_of(code)) and not 0x1100 <= code < 0x3040
 
 
 def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats, in_damaged: Floats) -> Floats:

@@ -55,6 +55,9 @@ SECOND_OPINION_FOR_A_LABEL = 4.0
 FAMILIAR_LETTER = 4.0
 # With more doubt than this about a web page, the encodings of old files are tried too.
 DOUBTFUL = 0.1
+# For a file they are tried unless it is small and fits well, and all its bytes are from here up.
+# DOS and Mac code pages have most of their letters below.
+FIRST_LETTER = 0xC0
 
 _STARTS_AS_MARKUP = re.compile(rb"[^<]{0,200}<[a-zA-Z!?]")
 
@@ -86,17 +89,16 @@ def judge_legacy(
     named = [name for name, _ in label_weights if name != UTF8]
     if not any(is_modelled(name, with_old=True) and not is_modelled(name) for name in named):
         verdict = contest.verdict(with_old=False)
-        is_settled = verdict.encoding in named or contest.is_web_page
-        if is_settled and not (verdict.fits_poorly or contest.doubt > DOUBTFUL):
-            return verdict
         # A few words in a page are too little to name an old encoding.
         if surroundings or dict(label_weights).get(verdict.encoding, 0) >= CHOSEN_LABEL:
+            return verdict
+        if contest.is_plain and not verdict.fits_poorly:
             return verdict
     return contest.verdict(with_old=True)
 
 
 class _Contest:
-    """`doubt` is the chance that no candidate of the last verdict was the true encoding."""
+    """`is_plain` says that the last verdict leaves no reason to try more encodings."""
 
     def __init__(
         self,
@@ -109,8 +111,8 @@ class _Contest:
         self._document, self._declarations, self._options = document, declarations, options
         self._label_weights, self._named = label_weights, dict(label_weights)
         self._surroundings = surroundings
-        self.is_web_page = bool(surroundings or _STARTS_AS_MARKUP.match(document.body))
-        self.doubt = 0.0
+        self._is_web_page = bool(surroundings or _STARTS_AS_MARKUP.match(document.body))
+        self.is_plain = True
 
     def verdict(self, with_old: bool) -> Verdict:
         document, high, named = self._document, self._document.high, self._named
@@ -132,11 +134,14 @@ class _Contest:
         column = int(unprompted[:-1].argmin())
         best, winner = hypotheses(with_old)[column], min(costs, key=costs.__getitem__)
         is_alike = document.reads_alike(best.encoding, winner)
-        self.doubt = 0.0
+        doubt = 0.0
         if not any(document.reads_alike(name, winner) for name in named):
-            self.doubt = doubt_about(byte_model.misfits(high, column, with_old), self.is_web_page)
+            misfits = byte_model.misfits(high, column, with_old)
+            doubt = doubt_about(misfits, self._is_web_page)
+            is_usual = is_small and min(high.distinct) >= FIRST_LETTER and misfits.max() < 0
+            self.is_plain = doubt < DOUBTFUL if self._is_web_page else bool(is_usual)
         detection = _detection(winner if is_alike else best.encoding, best.language)
-        return weigh(costs, detection, fits_poorly, self.doubt)
+        return weigh(costs, detection, fits_poorly, doubt)
 
     def _close_call(self, fit: Bits, priors: Bits, with_old: bool) -> tuple[dict[str, float], Bits]:
         """The costs with all further evidence, and the part of it that is in the bytes."""
