@@ -12,8 +12,8 @@ from training.held_out import Case, damaged_cases, fields_by_language, sound_cas
 
 # The promises, in their order: harm to sound text, an untrue status, text that is not restored.
 HARMED, INVENTED, SILENT, UNRESTORED = 40, 8, 6, 3
-# A weight stays where it starts unless moving it saves this much, which a case or two cannot.
-LEAST_SAVING = 30
+# A weight stays where it starts unless moving it saves this much, which one case cannot.
+LEAST_SAVING = 2 * HARMED
 STEPS = (2.0, 1.0)
 START = {
     "unknown_word": 10, "repeated_character": 2, "new_habit": 5, "repeated_habit": 2,

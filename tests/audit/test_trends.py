@@ -7,7 +7,7 @@ from benchmarks.alarms import nights_with_a_trend
 from crawler.demo_site.server import Page
 from scrapy_charset.audit.report.chance import Shares, is_beyond_chance
 from tests.audit.stores import HONEST, LYING, night, record
-from tests.crawling import command, report
+from tests.crawling import command, fetch, report
 
 
 def test_only_changes_beyond_chance_are_trends(tmp_path):
@@ -73,3 +73,19 @@ def test_the_test_is_fishers(seed):
 
 def test_unchanged_domains_raise_an_alarm_on_fewer_than_one_night_in_twenty():
     assert nights_with_a_trend(domains=500, nights=100).any_trend < 5
+
+
+def test_a_night_with_no_pages_fails_and_hides_no_later_change(tmp_path):
+    store = tmp_path / "audit.db"
+    night(store, "monday", shop=3)
+    night(store, "tuesday")
+    done = command("report", store, "--compare", "--fail-on", "worse", "-o", tmp_path / "a.html")
+    assert (done.returncode, "No page was recorded" in done.stderr) == (1, True)
+    night(store, "wednesday", shop=36)
+    assert [trend["direction"] for trend in report(store, "--compare")["trends"]] == ["worse"]
+
+
+def test_an_outage_is_not_counted_as_sound_pages(serve, tmp_path):
+    site = serve({"/": HONEST, "/down": Page(b"<p>Try later</p>", status=503)})
+    fetch(site, lambda response: None, {"CHARSET_AUDIT": tmp_path / "a.db"})
+    assert report(tmp_path / "a.db")["totals"]["responses"] == 1

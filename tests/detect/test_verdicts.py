@@ -128,11 +128,11 @@ def test_a_byte_order_mark_can_lie(mark, codec):
     ("language", "codec"),
     [("de", "cp437"), ("el", "cp737"), ("tr", "cp857"), ("cs", "mac_latin2"), ("de", "cp500")],
 )
-def test_a_declared_encoding_outside_the_model_is_used(language, codec):
+def test_a_declared_encoding_that_the_web_does_not_have_is_used(language, codec):
     assert served(language, codec, header=codec).encoding == codec
 
 
-def test_a_declared_encoding_outside_the_model_can_still_be_wrong():
+def test_such_an_encoding_can_still_be_wrong():
     assert served("ru", "windows-1251", header="cp437").findings[0] == "header-wrong"
 
 
@@ -204,6 +204,12 @@ def test_unlabelled_valid_utf8_stands_however_rare_its_characters():
         ("ＡＢＣ１２３　ＸＹＺ７８９　ＴＥＬ０３－１２３４", "Shift_JIS"),
         ("╔══╦══╗\n║░▒║▓█║\n╠══╬══╣\n│▄▀├─┐└┘\n╚══╩══╝", "IBM866"),
         ("╔══╦══╗\n║░▒║▓█║\n╠══╬══╣\n│▄▀├─┐└┘\n╚══╩══╝", "KOI8-R"),
+        ("ДД/ММ/ГГГГ", "ISO-8859-5"),
+        ("ГЮМЮШАНЕ", "windows-1251"),
+        ("ΧΌΠΟΓΚ", "windows-1253"),
+        ("(*＾▽＾)／", "EUC-JP"),
+        ("PRODAVAČ²", "windows-1257"),
+        ("Sanaà", "mac_croatian"),
         ("๑๒๓ ๔๕๖ ๗๘๙ ๒๕๖๙ ๑๐", "windows-874"),
     ],
 )
@@ -222,3 +228,15 @@ def test_a_stale_meta_tag_does_not_take_a_lone_character_from_a_utf8_header(stal
 def test_gbk_that_spells_utf8_by_chance_is_not_lost_to_a_utf8_header(text):
     page = f'<meta charset="gbk"><p>{text}</p>'
     assert resolve(page.encode("gbk"), "text/html; charset=utf-8").text == page
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "label"),
+    [
+        ("<p>Für 94,00 € im Jahr, 25 € im Quartal oder 10€ im Monat</p>", "ISO-8859-15", "latin1"),
+        ('<a href="#top">w górę</a>', "ISO-8859-2", "iso-8859-1"),
+        ("<p>We’re making it easy, and you’ll see it’s free. Don’t wait.</p>", "Big5", "latin1"),
+    ],
+)
+def test_the_words_settle_a_close_reading_against_a_label(text, encoding, label):
+    assert resolve(encode(text, encoding), f"text/html; charset={label}").text == text

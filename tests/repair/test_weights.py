@@ -10,6 +10,7 @@ from scrapy_charset.model.weights import Weights, weights
 
 NEVER = 99  # what a price of this many bits buys is never bought
 CITIES = "S‹o Lu’s\nMacei—\nBelŽm\nGoi‰nia\nJundia’"
+RESTORED_CITIES = "São Luís\nMaceió\nBelém\nGoiânia\nJundiaí"
 
 # weight: (the value that switches it off, text, language, the right text and status)
 CASES = {
@@ -23,13 +24,13 @@ CASES = {
     "symbols_only": (0, "Ê Ë Ì Í Î Ï", None, None, "clean"),
     "misread_utf8": (0, "Â", None, None, "clean"),
     "misread_legacy": (0, "¸¸¸¸·´¯`", None, None, "clean"),
-    "misread_latin": (0, "Mondovì", None, None, "clean"),
+    "misread_latin": (0, "Erzincã", None, None, "clean"),
     "destroyed": (0, "???", None, None, "clean"),
     "destroyed_letter": (0, "????? ?????", None, None, "lost"),
-    "switch": (0, "Ô–Ô— é", None, None, "clean"),
+    "switch": (0, CITIES, None, RESTORED_CITIES, "repaired"),
     "look_alike": (0, "Ø¼ Ø½ Ø¾", None, None, "clean"),
     "familiar_letter": (0, "AMANHÃ–HOJE", "pt", None, "clean"),
-    "whole_page": (NEVER, CITIES, None, "São Luís\nMaceió\nBelém\nGoiânia\nJundiaí", "repaired"),
+    "whole_page": (NEVER, CITIES, None, RESTORED_CITIES, "repaired"),
     "lead_over_rival": (0, "ãâà äàé", None, None, "lost"),
     "lead_to_infer": (0, "he didnâ??t", None, "he didn\ufffdt", "lost"),
 }

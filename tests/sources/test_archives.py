@@ -123,6 +123,8 @@ CHUNK = b"%x\r\n%b\r\n" % (len(LYING.body), LYING.body)
         (record(fields=["WARC-Truncated: length"]), True),
         (record(fields=["WARC-Truncated: time"], body=b""), True),
         (record(http=["Content-Length: 99999"]), True),
+        (record(http=["Content-Length: 500"], body=b""), True),
+        (record(http=["Content-Range: bytes 0-39/900"]), True),
         (record(http=[f"Content-Length: {len(LYING.body)}"]), False),
         (record(http=["Content-Length: 99999", "Content-Encoding: gzip"]), False),
         (record(http=["Content-Encoding: gzip"], body=gzip.compress(LYING.body)[:-30]), True),
@@ -130,7 +132,7 @@ CHUNK = b"%x\r\n%b\r\n" % (len(LYING.body), LYING.body)
         (record(http=["Transfer-Encoding: chunked"], body=CHUNK + b"0\r\n\r\n"), False),
         (record(http=["Transfer-Encoding: chunked"]), False),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_truncated_record_is_lost(data, is_cut):
     done, [line] = probe("-", stdin=data)
@@ -214,3 +216,8 @@ def test_a_wacz_file_and_a_wet_file_are_read(tmp_path):
 def test_an_archive_that_is_still_being_written_may_end_early(tmp_path):
     done, lines = probe(write(tmp_path, {"a.warc.open": RECORDS[0] + RECORDS[1][:40]}))
     assert (done.returncode, len(lines), "still being written" in done.stderr) == (0, 1, True)
+
+
+def test_an_empty_archive_is_reported(tmp_path):
+    done, _ = probe(write(tmp_path, {"a.warc.gz": b""}))
+    assert (done.returncode, "the archive is empty" in done.stderr) == (3, True)

@@ -5,6 +5,7 @@ import io
 import json
 import lzma
 import random
+from datetime import datetime
 from decimal import Decimal
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from crawler.demo_site.texts import NOTICES
-from scrapy_charset import Options, repair_text
+from scrapy_charset import Options, repair_text, resolve
 from scrapy_charset.sources import compression
 from scrapy_charset.sources.compression import zstd
 from scrapy_charset.sources.inputs import sources_in
@@ -198,9 +199,34 @@ def test_the_same_damage_in_other_rows_is_evidence(tmp_path):
 
 
 def test_the_language_of_a_column_is_evidence(tmp_path):
-    names = ["Þórður Sigurðsson", "Guðrún Ýr", "Eyþór Örn", "Ásdís Dýrleif", "Valtýr"]
-    assert repair_text(names[-1]).status == "repaired"
-    assert Mended(tmp_path, "a.csv", "\n".join(["name", *names])).changes == []
+    name = "Maruèjols"
+    others = ["Sète", "Béziers", "Mèze", "Lodève", "Saint-Chély", "Alès", "Nîmes", "Uzès"]
+    assert repair_text(name).status == "repaired"
+    assert Mended(tmp_path, "a.csv", "\n".join(["town", *others, name])).changes == []
+
+
+def test_json_in_a_cell_is_repaired_and_stays_json(tmp_path):
+    def text(spell):
+        return as_csv([["id", "data"], ["1", json.dumps({garbled("é"): spell("Café noir")})]])
+
+    assert Mended(tmp_path, "a.csv", text(garbled)).copy.decode() == text(str)
+
+
+def test_the_samples_in_an_exported_provenance_stay(tmp_path):
+    item = {"origin": resolve(garbled("Café crème").encode()).provenance.to_dict()}
+    assert Mended(tmp_path, "a.jsonl", json.dumps(item)).changes == []
+
+
+@pytest.mark.parametrize(
+    ("times", "unit"),
+    [([datetime(9999, 12, 31), datetime(1, 1, 1), None], "us"), ([1, 2, None], "ns")],
+)
+def test_the_times_that_spark_writes_stay_exact(tmp_path, times, unit):
+    column = pa.array(times, pa.timestamp(unit))
+    table = pa.table({"at": column, "nested": pa.StructArray.from_arrays([column], ["at"])})
+    data = as_parquet(table, use_deprecated_int96_timestamps=True, store_schema=False)
+    copy = io.BytesIO(Mended(tmp_path, "a.parquet", data).copy)
+    assert pq.read_table(copy, coerce_int96_timestamp_unit=unit).equals(table)
 
 
 def test_rows_that_were_added_in_another_encoding_are_listed(tmp_path):
@@ -305,6 +331,8 @@ def test_files_that_are_no_tables_after_all(tmp_path):
     assert "not a Parquet file" in Mended(tmp_path, "a.parquet", b"PAR1 cut").problems[0]
     assert Mended(tmp_path, "a.csv", b"PK\x03\x04 a workbook").provenance.status == "binary"
     assert Mended(tmp_path, "a.json", "<p>CafÃ© crÃ¨me</p>").copy.decode() == "<p>Café crème</p>"
+    assert Mended(tmp_path, "one.csv", "name\nMÃ¼ller, JÃ¼rgen\n").provenance.status == "lost"
+    assert "no table" in Mended(tmp_path, "a.txt", "CafÃ© crÃ¨me").problems[0]
     assert Mended(tmp_path, "empty.csv", b"").copy == b""
 
 

@@ -80,6 +80,8 @@ def detect(
 
 
 def _has_fitting_label(document: Document, label_weights: LabelWeights) -> bool:
+    if document.is_ascii:
+        return bool(label_weights)
     return document.is_utf8 or any(
         not is_ascii_compatible(name) or (weight >= CHOSEN_LABEL and not is_single_byte(name))
         for name, weight in label_weights

@@ -1,6 +1,7 @@
 """What the shape of the bytes shows without any statistics."""
 
 import re
+from collections import Counter
 
 HEAD = 1024
 # Random bytes are one in ten controls; text with a few NULs or form feeds is far below that.
@@ -8,7 +9,7 @@ BINARY_CONTROL_SHARE = 0.04
 FEWEST_BINARY_CONTROLS = 3
 # Text with more controls than that must be within these bounds, and read well around them.
 MOST_KINDS, MOST_CONTROL_SHARE, SHORTEST_WITH_CONTROLS = 4, 0.25, 48
-EBCDIC_SPACE_SHARE = 0.05
+EBCDIC_SPACE_SHARE, MOST_AFTER_ONE_BYTE = 0.05, 0.7
 
 _SIGNATURE = re.compile(
     rb"%PDF-|\x89PNG\r\n|GIF8[79]a|\xff\xd8\xff|PK\x03\x04|\x1f\x8b\x08|\x28\xb5\x2f\xfd"
@@ -23,6 +24,8 @@ _ESCAPE = re.compile(rb"\x1b(?:(\$\)C)|\$[@B]|\$\([DOPQ]|\([IJ])")
 # In EBCDIC, these are controls that text does not use. In other text they are everywhere.
 _NOT_IN_EBCDIC = bytes({*range(0x20, 0x3F)} - {0x25})
 _BEFORE_EBCDIC_SPACE = re.compile(rb"[^@](?=@)")
+# Its letters fall on ASCII's, all but "r" to "x", and it has no ASCII line feed.
+_HEBREW_IN_EBCDIC = re.compile(rb"(?=.*[a-i])[^r-x\n]{32,}")
 
 
 def has_binary_signature(data: bytes) -> bool:
@@ -57,20 +60,17 @@ def may_be_text_with_controls(data: bytes) -> bool:
 
 
 def is_ebcdic(data: bytes) -> bool:
-    """Its space is "@". Two-byte encodings have that too, but after only a few first bytes."""
+    """Its space is "@". Two-byte encodings have that too, but mostly after one first byte."""
     head = data[:HEAD]
-    if b"@" not in head:
+    if head.count(b"@") <= EBCDIC_SPACE_SHARE * len(head) or b"\0" in head[:8]:
         return False
-    if (
-        len(head) - len(head.translate(None, _NOT_IN_EBCDIC)) > len(head) // 100
-        or b"\0" in head[:8]
-    ):
+    if len(head) - len(head.translate(None, _NOT_IN_EBCDIC)) > len(head) // 100:
         return False
-    return (
-        head.count(b"@") >= EBCDIC_SPACE_SHARE * len(head)
-        and len(set(_BEFORE_EBCDIC_SPACE.findall(head))) >= min(4, 2 + len(head) // 64)
-        and not head.isascii()
-    )
+    if head.isascii() and not _HEBREW_IN_EBCDIC.fullmatch(head):
+        return False
+    before = Counter(_BEFORE_EBCDIC_SPACE.findall(head))
+    is_varied = len(before) >= min(4, 2 + len(head) // 64)
+    return is_varied and max(before.values()) <= MOST_AFTER_ONE_BYTE * before.total()
 
 
 def escaped_encodings(data: bytes) -> tuple[str, ...]:

@@ -34,9 +34,9 @@ class ByteModel:
 
 
 @cache
-def byte_model(with_old: bool = False) -> ByteModel:
+def byte_model(with_old: bool, /) -> ByteModel:
     if with_old:
-        web, old = byte_model(), load_arrays("old_byte_pairs.npz")
+        web, old = byte_model(False), load_arrays("old_byte_pairs.npz")
         is_old = np.array([*(h.is_old for h in hypotheses(with_old=True)), False])
         pair_costs = _interleaved(web.pair_costs, old["pair_costs"].T, is_old)
         letter_costs = _interleaved(web.letter_costs, old["letter_costs"].T, is_old[:-1])
@@ -82,7 +82,7 @@ def _even_sample(high: HighBytes) -> NDArray[np.intp]:
 
 def _rows(high: HighBytes, positions: NDArray[np.intp]) -> NDArray[np.uint16]:
     pairs = np.ndarray(len(high.padded) - 1, "<u2", high.padded, strides=(1,))
-    rows: NDArray[np.uint16] = byte_model().row_of.take(
+    rows: NDArray[np.uint16] = byte_model(False).row_of.take(
         pairs[np.concatenate((positions - 1, positions))]
     )
     return rows

@@ -36,7 +36,7 @@ from scrapy_charset.repair import destroyed, scan
 SHORT_SAMPLE = 120
 # A page that was misread as a whole may be only a little odd: in this share of its characters.
 ODD_THROUGHOUT = 0.04
-MOST_PAIRS, MOST_PLACES, MOST_SEARCHED = 300, 16, 3
+MOST_PAIRS, MOST_PLACES, MOST_SEARCHED = 300, 16, 8
 SAMPLED_WORDS, TWIN_PLACES = 7, 4
 # The bits that the rest of the page might add to a place's own evidence.
 SLACK = 8.0
@@ -114,8 +114,9 @@ def shows_damage(places: set[Place]) -> bool:
     # Most places are dismissed because their word is good text.
     odd = [place for place in places if not place.pair.isascii() and not place.text.isascii()]
     excess = _excess_costs(list(map(_word_of, odd)))
-    worst = sorted(zip(excess, odd, strict=True), reverse=True)[:MOST_SEARCHED]
-    found = candidates_of([Prose(place.text) for bits, place in worst if bits > -SLACK / 4])
+    worst = sorted(zip(excess, odd, strict=True), reverse=True)
+    texts = list(dict.fromkeys(place.text for bits, place in worst if bits > -SLACK / 4))
+    found = candidates_of(list(map(Prose, texts[:MOST_SEARCHED])))
     return any(gain > reading.channel.prior - SLACK for some in found for gain, reading in some)
 
 

@@ -225,7 +225,8 @@ class _Page:
     def _alphabet(self) -> tuple[set[str], set[str]]:
         """The letters of the language and of the sound text, and the one-letter words."""
         letters, words = alphabet_of(self._language) if self._language else ("", "")
-        suspects = set(self._suspects)
+        cleared = {i for i in self._searched if all(gain < 0 for gain, _ in self._found[i])}
+        suspects = set(self._suspects) - cleared
         sound = [field.text for index, field in enumerate(self._fields) if index not in suspects]
         return _letters("".join(sound)[:ALPHABET_SAMPLE] + letters), set(words)
 

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from io import StringIO
 
@@ -103,18 +103,24 @@ def lines_of(text: str) -> list[str]:
     return StringIO(text, newline="").readlines()
 
 
-def whole_lines(texts: Iterator[str]) -> Iterator[list[str]]:
+def whole_lines(texts: Iterable[str]) -> Iterator[list[str]]:
+    """A last line that has no end comes with those before it, which are evidence for it."""
+    waiting: list[str] = []
     unfinished: list[str] = []
     for text in texts:
         # A CR at the very end may have its LF in the next block.
         end = max(text.rfind("\n"), text.rfind("\r", 0, len(text) - 1)) + 1
         if end:
-            yield lines_of("".join([*unfinished, text[:end]]))
-            unfinished = []
+            if waiting:
+                yield waiting
+            waiting, unfinished = lines_of("".join([*unfinished, text[:end]])), []
+            if end == len(text):
+                yield waiting
+                waiting = []
         unfinished.append(text[end:])
         if sum(map(len, unfinished)) > LARGEST_DOCUMENT:
             raise SourceError(f"a row is {TOO_LARGE}")
-    yield lines_of("".join(unfinished))
+    yield waiting + lines_of("".join(unfinished))
 
 
 def _byte_blocks(stream: Readable) -> Iterator[bytes]:

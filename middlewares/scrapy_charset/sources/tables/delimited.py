@@ -76,7 +76,7 @@ class DelimitedTable:
         csv.field_size_limit(LARGEST_DOCUMENT)
         held: list[str] = []
         size = left_over = 0
-        for lines in whole_lines(iter(self._blocks)):
+        for lines in whole_lines(self._blocks):
             held += lines
             size += sum(map(len, lines))
             if size >= min(

@@ -44,7 +44,7 @@ def is_json_lines(start: str) -> bool:
 
 def mend_json_lines(blocks: TextBlocks, mender: Mender) -> Iterator[str]:
     number = line = 0
-    for lines in whole_lines(iter(blocks)):
+    for lines in whole_lines(blocks):
         rows, passed = [], []
         for text in lines:
             line += 1
