@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -368,3 +369,34 @@ def test_a_few_words_misread_as_the_pages_own_legacy_encoding_are_restored():
     sentence = NOTICES["ru"].sentences[0]
     seen = sentence.replace("рядом с", misread("рядом с", read="windows-1251"))
     assert repaired(f"<p>{seen}</p>") == f"<p>{sentence}</p>"
+
+
+def page_of(fields):
+    return "<html><body>" + "".join(f"<p>{field}</p>" for field in fields)
+
+
+@pytest.mark.parametrize("encoding", ["ISO-8859-7", "windows-1253"])
+def test_a_rare_letter_decides_between_sibling_encodings_for_the_whole_page(encoding):
+    notice = NOTICES["el"]
+    fields = [f"{text} {n}" for n in range(4) for text in notice.sentences if "Ά" not in text]
+    page = page_of([*fields, f"{fields[0]} Άλλα Άρθρα", f"{notice.title} &ndash; 2"])
+    assert repaired(misread(page, encoding)) == page
+
+
+def test_an_index_of_single_letters_does_not_speak_against_a_misread_page():
+    page = page_of([*NOTICES["el"].sentences, *"ΑΒΓΔΕΖΗΘΙΚΛΜΝΞ", "Σεξ"])
+    assert repaired(misread(page, "windows-1253")) == page
+
+
+def test_soft_hyphens_hide_no_damage():
+    hyphenated = [re.sub(r"(?<=[aeiou])(?=\w\w)", "\xad", s) for s in NOTICES["lt"].sentences]
+    page = page_of(hyphenated)
+    assert resolve(page.encode(), UTF8).provenance.status == "clean"
+    assert repaired(misread(page, "windows-1257")) == page
+
+
+def test_mojibake_on_a_mixed_page_is_repaired_too():
+    notice = NOTICES["de"]
+    body = page_of([misread("Café Müller"), *notice.sentences]).encode()
+    text = repaired(body + notice.sentences[0].encode("cp1252"))
+    assert text == page_of(["Café Müller", *notice.sentences]) + notice.sentences[0]

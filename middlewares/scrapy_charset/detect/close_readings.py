@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from scrapy_charset.decoding import NOT_A_CHARACTER, UTF8, decode, keeps_ascii
+from scrapy_charset.decoding import LOST, NOT_A_CHARACTER, UTF8, decode, keeps_ascii
 from scrapy_charset.detect.priors import CHOSEN_LABEL, LabelWeights
 from scrapy_charset.detect.verdict import Verdict, weigh
 from scrapy_charset.document import Document
@@ -23,6 +23,7 @@ LONGEST_WORD = 36
 GOOD_TEXT = 1.3
 
 _EDGE = re.compile(rb'[\x00-\x20<>"=;&]')
+_CUT = re.compile(f"(?m)(?<=.{{12}}){LOST}$")
 _NUMBER_BEFORE = re.compile(rb"\d \Z")
 
 
@@ -58,7 +59,8 @@ def with_label_upheld(document: Document, verdict: Verdict, label_weights: Label
 
 def _differing_words(document: Document, encodings: Sequence[str]) -> list[str]:
     words = b"\n".join(_words(document))
-    readings = [decode(words, encoding).split("\n") for encoding in encodings]
+    # A long word may have been cut in a character.
+    readings = [_CUT.sub("", decode(words, encoding)).split("\n") for encoding in encodings]
     differing = (alike for alike in zip(*readings, strict=False) if len(set(alike)) > 1)
     return [" ".join(some) for some in zip(*islice(differing, MOST_WORDS), strict=True)]
 

@@ -34,6 +34,8 @@ _MULTIPLIER = 0x9E3779B97F4A7C15
 _POWERS = np.array([[pow(_MULTIPLIER, n + 2, 2**64)] for n in range(ORDER)], np.uint64)
 _LATIN_WORD = re.compile("[À-ÖØ-öø-ț](?:[A-Za-z]|(?<=[A-Za-z].))")
 _IDEOGRAPH = re.compile("[\u2e80-\uff60]")
+# A reader does not see it. After a capital beyond ASCII, or "ã", it may be a byte of misread UTF-8.
+_SOFT_HYPHEN = re.compile(r"\xad(?<=[^\W\dÀ-ÞãĂЀ-ЯΆ-Ϋ].)(?=[^\W\d])")
 _MARGIN = "\0" * ORDER
 
 
@@ -163,6 +165,8 @@ def _costs(texts: Sequence[str], languages: Sequence[int], strict: Sequence[bool
     joined = "\0".join(texts)
     if joined.count("\0") >= len(texts):
         joined = "\0".join(text.replace("\0", " ") for text in texts)
+    if "\xad" in joined:
+        joined = _SOFT_HYPHEN.sub("", joined)
     padded = code_points(f"{_MARGIN}{joined}\0")
     letters, shapes, scripts, known, unknown = model.characters.take(padded, 1, mode="clip")
     # From here on, place 0 is the last of the margin, and each text ends with its own NUL.

@@ -60,6 +60,14 @@ class Prose(NamedTuple):
     has_escapes: bool = False
     is_all_escaped: bool = False
 
+    @property
+    def raw_part(self) -> str:
+        """Without the escaped characters, which no misreading of bytes has touched."""
+        escaped = set(self.escaped)
+        if not escaped:
+            return self.text
+        return "".join([c for place, c in enumerate(self.text) if place not in escaped])
+
 
 class _Rows(NamedTuple):
     """The dicts have a bit for each of `utf8` in which a character is a byte, or a tail byte."""
@@ -150,10 +158,7 @@ def _of_long_field(field: Prose) -> list[Candidate]:
 
 def could_give(channel: Channel, field: Prose) -> bool:
     """Whether the channel turns some text into this one, escapes aside."""
-    text = field.text
-    if escaped := set(field.escaped):
-        text = "".join([c for place, c in enumerate(text) if place not in escaped])
-    data = misread_bytes(text.replace(LOST, ""), channel.read)
+    data = misread_bytes(field.raw_part.replace(LOST, ""), channel.read)
     if data is None or channel.case:
         return False
     return not NOT_A_CHARACTER.search(decode(data, channel.written))

@@ -27,6 +27,8 @@ FEW_FIELDS, ODD_THROUGHOUT = 12, 0.15
 COMMON_CHANNEL = 3
 # What the table gives a pair that is next to never sound.
 CERTAIN = 30 * STEPS_PER_BIT
+# More than this shows the kind of damage no better, and a longer field is slower to search.
+AMPLE = 10 * CERTAIN
 # What is left of a field that was restored in part is garbled if it shows this much.
 REMAINS_EVIDENCE = 20 * STEPS_PER_BIT
 # Small arrays stay in the processor's cache.
@@ -110,7 +112,7 @@ def suspects(texts: Sequence[str], peaks: dict[int, int], is_column: bool) -> li
         letters = set("".join([texts[index] for index in found]))
         twins = misread_twins(letters, "".join([texts[index] for index in peaks]))
         found = [i for i in found if peaks[i] >= PAGE_EVIDENCE or not twins.isdisjoint(texts[i])]
-    return sorted(found, key=lambda index: -peaks[index])
+    return sorted(found, key=lambda index: (-min(peaks[index], AMPLE), len(texts[index])))
 
 
 def peaks_of(texts: Sequence[str], among: Iterable[int] | None = None) -> dict[int, int]:

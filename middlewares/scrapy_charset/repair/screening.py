@@ -81,7 +81,7 @@ def signs_of_damage(document: Document, encoding: str) -> bool | set[Place]:
         return scan.may_be_damaged(document.text(encoding))
     if document.excerpt is not body:
         signs = (signs_of_damage(Document(block), encoding) for block in _blocks(body))
-        return any(sign is True or (sign and shows_damage(sign)) for sign in signs)
+        return any(map(shows_damage, signs))
     if b"\x1a" in body:
         return True
     marks = b"?&\\" if b"\\" in body else b"?&"
@@ -105,7 +105,15 @@ def signs_of_damage(document: Document, encoding: str) -> bool | set[Place]:
     return places or False
 
 
-def shows_damage(places: set[Place]) -> bool:
+def shows_damage(signs: bool | set[Place]) -> bool:
+    return signs if isinstance(signs, bool) else _places_show_damage(signs)
+
+
+def text_shows_damage(text: str) -> bool:
+    return shows_damage(signs_of_damage(Document(text.encode(errors="replace")), UTF8))
+
+
+def _places_show_damage(places: set[Place]) -> bool:
     from scrapy_charset.repair.candidates import Prose, candidates_of  # slow to import
 
     marked = [text for _, text in places if destroyed.may_be_destroyed(text)]

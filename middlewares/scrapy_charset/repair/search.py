@@ -18,6 +18,7 @@ from scrapy_charset.options import Options
 from scrapy_charset.repair.candidates import Prose, candidates_of, could_give
 from scrapy_charset.repair.channels import Channel, Reading
 from scrapy_charset.repair.scoring import BEYOND_DOUBT, Candidate
+from scrapy_charset.repair.siblings import likeliest_sibling
 
 # This many suspects are searched through every channel, and what they show is tried on the rest.
 FIRST_BATCH, BATCH = 4, 12
@@ -128,13 +129,16 @@ class _Page:
             for channel in sorted(support, key=lambda channel: channel.prior - support[channel])[:2]
             if support[channel] > channel.prior and not channel.is_certain
             if channel not in self._page_channels
-        ][: MOST_PAGE_CHANNELS - len(self._page_channels)]
+        ]
+        if not self._is_column:  # its rows may come from both
+            shown = [likeliest_sibling(channel, self._suspect_text) for channel in shown]
+        shown = [channel for channel in dict.fromkeys(shown) if channel not in self._page_channels]
         # On a page that is mostly sound, what the scan has dismissed stays dismissed.
         suspects = set(self._suspects)
         is_likely_whole = self._size < SMALL_PAGE or len(suspects) * FEW_FIELDS > self._size
         if self._is_column:
             is_likely_whole = 2 * len(self._fields) > self._size
-        for channel in shown:
+        for channel in shown[: MOST_PAGE_CHANNELS - len(self._page_channels)]:
             self._page_channels.append(channel)
             others = [
                 index
@@ -148,6 +152,10 @@ class _Page:
             found = candidates_of([self._fields[index] for index in others], channel)
             for index, some in zip(others, found, strict=True):
                 self._found.setdefault(index, []).extend(some)
+
+    @cached_property
+    def _suspect_text(self) -> str:
+        return " ".join([self._fields[index].raw_part for index in self._suspects])
 
     def is_explained(self, index: int) -> bool:
         found = self._found.get(index, ())
@@ -240,31 +248,39 @@ class _Page:
         if not totals:
             return layer
         channel = max(totals, key=lambda channel: totals[channel] - channel.prior)
-        found = readings[channel]
-        suspects = {index for index in self._suspects if LOST not in self._fields[index].text}
+        if not self._is_likelier_whole(channel, readings[channel], layer):
+            return layer
+        whole = {index: reading for index, (_, reading) in readings[channel].items()}
+        return Layer(layer.readings | whole, layer.unreadable - whole.keys(), channel)
+
+    def _is_likelier_whole(
+        self, channel: Channel, found: dict[int, Candidate], layer: Layer
+    ) -> bool:
+        """Whether `found`, a reading of every field, is better than the choices in `layer`."""
+        # A lone letter, as in an index, is as good in one alphabet as in another.
+        found = {
+            index: candidate
+            for index, candidate in found.items()
+            if candidate.gain > 0 or len(self._fields[index].text.strip()) > 1
+        }
         # A garbled page has odd fields of its own. Only good text speaks firmly against it.
         total = sum([max(gain, -ODD_FIELD) for gain, _ in found.values()]) - channel.prior
-        if total < weights().whole_page:
-            return layer
-        against = [i for i, (gain, _) in found.items() if gain < -GOOD_TEXT and i not in suspects]
-        if (
-            sum([bool(_letters(self._fields[i].text)) for i in against])
-            > len(found) // FIELDS_PER_ODD_ONE
-        ):
-            return layer
-        chosen = {index: layer.readings.get(index) for index in found}
-        regret = sum(
-            min(ODD_FIELD, next((g for g, r in self._found[i] if r is other), 0) - found[i].gain)
-            if other
-            else min(ODD_FIELD, -found[i].gain)
-            for i, other in chosen.items()
+        suspects = {index for index in self._suspects if LOST not in self._fields[index].text}
+        against = sum(
+            gain < -GOOD_TEXT and index not in suspects and bool(_letters(self._fields[index].text))
+            for index, (gain, _) in found.items()
         )
-        kinds = Counter(reading and reading.channel for reading in chosen.values())
+        if total < weights().whole_page or against > len(found) // FIELDS_PER_ODD_ONE:
+            return False
+        regret, kinds = 0.0, Counter[Channel | None]()
+        for index, (gain, reading) in found.items():
+            chosen = layer.readings.get(index)
+            kinds[chosen and chosen.channel] += 1
+            if not chosen or chosen.scored != reading.scored:
+                own = next((g for g, r in self._found.get(index, ()) if r is chosen), 0)
+                regret += min(ODD_FIELD, own - gain)
         bits_to_say_which = sum([n * math.log2(len(found) / n) for n in kinds.values()])
-        if regret > bits_to_say_which + weights().whole_page:
-            return layer
-        whole = {index: reading for index, (_, reading) in found.items()}
-        return Layer(layer.readings | whole, layer.unreadable - whole.keys(), channel)
+        return regret <= bits_to_say_which + weights().whole_page
 
     def _whole_readings(self, channel: Channel, indexes: list[int]) -> dict[int, Candidate]:
         """Empty unless every field either is as the channel leaves it, or has a reading in it."""
