@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from scrapy_charset import signals
-from scrapy_charset.keys import key_changes, match_key
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Provenance, Source, Status
 from scrapy_charset.repair.tally import RepairedText
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
     from scrapy_charset.components.key_pipeline import MatchKeyPipeline
     from scrapy_charset.components.lookup import original_body, provenance_of
     from scrapy_charset.components.middleware import CharsetMiddleware, LostPage
+    from scrapy_charset.keys import key_changes, match_key
     from scrapy_charset.repair.text import repair_text
 
 __all__ = [
@@ -44,6 +44,8 @@ _MODULES = {
     "CharsetMiddleware": "components.middleware",
     "LostPage": "components.middleware",
     "MatchKeyPipeline": "components.key_pipeline",
+    "key_changes": "keys",
+    "match_key": "keys",
     "original_body": "components.lookup",
     "provenance_of": "components.lookup",
     "repair_text": "repair.text",

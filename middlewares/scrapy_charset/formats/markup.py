@@ -46,18 +46,16 @@ _AFTER_OTHER_NAME = r"(?<!(?i:alt|tle|der|bel|ent)=)(?<!\s=)"
 _PLAIN_TAG = (
     rf"<(?!{_SPECIAL})/?[a-zA-Z](?:[^>=]++|=(?:{_AFTER_OTHER_NAME}{_VALUE}|{_PLAIN_VALUE}))*+>"
 )
-# The count is bounded so that other threads get their turn.
-_NEXT_TOKEN = re.compile(
-    rf"""(?: [{plain_except("<")}]++(?=<[a-zA-Z!?/]) | {_OPAQUE} | {_PLAIN_TAG} ){{0,5000}}+
+# The count is bounded so that other threads get their turn. It is compiled only when it is needed.
+_NEXT_TOKEN = rf"""
+    (?: [{plain_except("<")}]++(?=<[a-zA-Z!?/]) | {_OPAQUE} | {_PLAIN_TAG} ){{0,5000}}+
     (?: (?P<text>{_TEXT})
       | {_OPAQUE}
       | {_raw_element("script", "?P<type>", "?P<script>")}
       | <!\[CDATA\[(?P<cdata>{_CDATA_TEXT})(?:\]\]>)?
       | <(?P<name>/?[a-zA-Z][^\s/>]*+)(?P<tag>{_ATTRIBUTES})>?
       | <[^>]*+>?
-    )?""",
-    _FLAGS,
-)
+    )?"""
 _ATTRIBUTE = re.compile(
     r"""([^\s"'<>/=;]++)(?:\s*+=\s*+(?:"([^"]*)"?|'([^']*)'?|([^\s>]*)))?""", re.A
 )
@@ -134,7 +132,7 @@ def prose(text: str, is_xml: bool) -> Iterator[Field]:
     open_until = 0
     unclosed: set[str] = set()
     hidden_at = -1
-    for token in _NEXT_TOKEN.finditer(text):
+    for token in re.finditer(_NEXT_TOKEN, text, _FLAGS):
         kind = token.lastgroup
         if kind in ("text", "cdata"):
             start, end = token.span(kind)

@@ -33,7 +33,7 @@ Bits = NDArray[np.float64]
 _MULTIPLIER = 0x9E3779B97F4A7C15
 _POWERS = np.array([[pow(_MULTIPLIER, n + 2, 2**64)] for n in range(ORDER)], np.uint64)
 _LATIN_WORD = re.compile("[À-ÖØ-öø-ț](?:[A-Za-z]|(?<=[A-Za-z].))")
-_IDEOGRAPH = re.compile("[\u2e80-\uff60]")
+_IDEOGRAPH = "[\u2e80-\uff60]"  # slow to compile, so left to the first use
 # A reader does not see it. After a capital beyond ASCII, or "ã", it may be a byte of misread UTF-8.
 _SOFT_HYPHEN = re.compile(r"\xad(?<=[^\W\dÀ-ÞãĂЀ-ЯΆ-Ϋ].)(?=[^\W\d])")
 _MARGIN = "\0" * ORDER
@@ -82,7 +82,7 @@ def languages_for(text: str) -> tuple[Languages, ...]:
 
 def usual_cost(words: str) -> float:
     """What good text of this length costs."""
-    tuned, ideographs = weights(), len(_IDEOGRAPH.findall(words))
+    tuned, ideographs = weights(), len(re.findall(_IDEOGRAPH, words))
     letters = tuned.usual_letter * (len(words) - ideographs)
     return USUAL_WORD * (words.count(" ") + 1) + tuned.usual_ideograph * ideographs + letters
 

@@ -1,9 +1,9 @@
 """What has changed from one run to another."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain
 from typing import Any, NamedTuple
 
 from scrapy_charset.audit.report.chance import Shares, is_beyond_chance, threshold_for
@@ -87,10 +87,14 @@ class Comparison(NamedTuple):
 
 def compare(before: Mapping[str, Domain], after: list[Domain]) -> Comparison:
     pairs = [(before[new.name], new) for new in after if new.name in before]
-    tests = Counter(shares for old, new in pairs for shares in _shares(old.counts, new.counts))
-    threshold = threshold_for(tests.elements())
-    moved = {shares for shares in tests if is_beyond_chance(shares, threshold)}
-    trends = [trend for old, new in pairs if moved and (trend := _trend(old, new, moved))]
+    tests = [_shares(old.counts, new.counts) for old, new in pairs]
+    threshold = threshold_for(chain.from_iterable(tests))
+    moved = {s for s in set(chain.from_iterable(tests)) if is_beyond_chance(s, threshold)}
+    trends = [
+        _trend(old, new, moved)
+        for (old, new), both in zip(pairs, tests, strict=True)
+        if not moved.isdisjoint(both)
+    ]
     trends.sort(key=lambda trend: (trend.direction is Direction.BETTER, -_pages_moved(trend)))
     trends += _newcomers([domain for domain in after if domain.name not in before])
     return Comparison(trends, list(_changes(pairs)))
@@ -103,12 +107,10 @@ def _shares(old: Counts, new: Counts) -> tuple[Shares, Shares]:
     )
 
 
-def _trend(old: Domain, new: Domain, moved: set[Shares]) -> Trend | None:
+def _trend(old: Domain, new: Domain, moved: set[Shares]) -> Trend:
     """If one measure has risen and the other has fallen, the domain is worse."""
     tests = zip(_shares(old.counts, new.counts), MEASURES, strict=True)
     found = [(shares.has_risen, measure) for shares, measure in tests if shares in moved]
-    if not found:
-        return None
     is_worse, measure = max(found)
     direction = Direction.WORSE if is_worse else Direction.BETTER
     causes = _causes(old, new, measure, is_worse)
