@@ -207,9 +207,9 @@ def test_a_full_disk_loses_nothing_that_was_written(tmp_path, monkeypatch):
         return database
 
     monkeypatch.setattr(sqlite3, "connect", on_a_full_disk)
-    monkeypatch.setattr(background, "FLUSH_SECONDS", 600)  # a small first batch would fit
-    assert record(store, [(f"http://{n}.example/", LYING) for n in range(100)]) == 100
-    assert report(store)["totals"]["responses"] == 1
+    unwritten = record(store, [(f"http://{n}.example/", LYING) for n in range(300)])
+    assert unwritten > 0
+    assert report(store)["totals"]["responses"] == 301 - unwritten
 
 
 def test_counts_wait_for_a_store_that_comes_back(start_redis, free_port, monkeypatch):

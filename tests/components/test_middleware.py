@@ -9,9 +9,10 @@ from scrapy.settings import Settings
 from crawler.demo_site.hosts import HOSTS, page
 from crawler.demo_site.server import Page
 from crawler.demo_site.texts import NOTICES, encode
-from scrapy_charset import LostPage, original_body, provenance_of, resolution, resolve, signals
+from scrapy_charset import LostPage, original_body, provenance_of, resolve, signals
 from scrapy_charset.components import middleware
 from scrapy_charset.components.settings import read_settings
+from scrapy_charset.repair import text as repairing
 from scrapy_charset.versions import has_detector
 from tests.cases import FAULTS, body_of, mistakes
 from tests.crawling import ROOT, crawl, fetch, scrapy_process
@@ -120,7 +121,7 @@ def test_repair_is_never_run_on_the_reactor_and_a_sound_page_needs_no_thread(ser
         return call
 
     repairs, hops = [], []
-    monkeypatch.setattr(resolution, "repair_prose", watched(resolution.repair_prose, repairs))
+    monkeypatch.setattr(repairing, "repair_prose", watched(repairing.repair_prose, repairs))
     monkeypatch.setattr(middleware, "in_thread", watched(middleware.in_thread, hops))
     fetch(serve({"/": page("ru", "UTF-8", "utf-8")}), id)
     assert hops == []

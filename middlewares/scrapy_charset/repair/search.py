@@ -158,8 +158,11 @@ class _Page:
         return " ".join([self._fields[index].raw_part for index in self._suspects])
 
     def is_explained(self, index: int) -> bool:
+        """Mending its controls explains no field: they may be bytes of other damage."""
         found = self._found.get(index, ())
-        return any(r.is_whole and gain > r.channel.prior for gain, r in found)
+        return any(
+            r.is_whole and not r.channel.is_certain and g > r.channel.prior for g, r in found
+        )
 
     def decide(self) -> Layer:
         best = {index: self._ranked(index, {})[:2] for index, some in self._found.items() if some}
