@@ -4,7 +4,6 @@ import unicodedata2
 
 from scrapy_charset.decoding import HIGH_BYTES, LOST, decode, is_single_byte
 from scrapy_charset.model.hypotheses import hypotheses
-from scrapy_charset.model.pair_model import RARE_HAN
 
 # Below this, each script is its own kind, so that a jumble of scripts is told from text in one.
 LAST_SEPARATE_SCRIPT = 0x1900
@@ -43,7 +42,7 @@ def kind_of(code: int, common: bool) -> str:
     if category == "Cs":  # a character beyond the first plane is scored as its two surrogates
         return "high surrogate" if code < 0xDC00 else "low surrogate"
     if name.startswith(("CJK UNIFIED", "CJK COMPATIBILITY IDEOGRAPH")):
-        return "han" if common else RARE_HAN
+        return "han" if common else "rare han"
     if name.startswith(("HIRAGANA", "KATAKANA", "HANGUL", "HALFWIDTH", "FULLWIDTH", "BOX")):
         return name.split()[0].split("-")[0]
     if 0x3000 <= code < 0x3040:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scrapy_charset.decoding import WESTERN
 from scrapy_charset.model.hypotheses import language_share
 from scrapy_charset.model.known_words import FILTER_BITS, FIRST_UNSPACED, bits_of
+from scrapy_charset.model.pair_model import STEPS_PER_BIT
 from scrapy_charset.repair import scan
 from scrapy_charset.repair.channels import channels
 from training.damage import languages_in, misread
@@ -56,4 +57,4 @@ def _odd_keys(word: str) -> list[str]:
         ]
     most = scan.evidence_of(f" {word} {word.title()} {word.upper()} ").max()
     # A word with a pair that is next to never sound is mojibake that got into the lists.
-    return [word] if scan.STEPS_PER_BIT <= most < scan.CERTAIN else []
+    return [word] if STEPS_PER_BIT <= most < scan.CERTAIN else []

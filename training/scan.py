@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from scrapy_charset.decoding import HIGH_BYTES, LOST, UTF8, WESTERN, decode, is_single_byte
 from scrapy_charset.model.hypotheses import language_share
-from scrapy_charset.model.pair_model import code_units
+from scrapy_charset.model.pair_model import STEPS_PER_BIT, code_units
 from scrapy_charset.repair import scan
 from scrapy_charset.repair.channels import channels, destroyed_marks
-from scrapy_charset.repair.scan import STEPS_PER_BIT
 from training import shapes
 from training.damage import languages_in, misread, worn
 from training.languages import languages, words_of

@@ -54,7 +54,6 @@ def fit(texts: Iterable[str]) -> tuple[dict[str, NDArray[np.generic]], Floats]:
     arrays: dict[str, NDArray[np.generic]] = {
         "symbol_of": symbol_of.astype(np.uint16),
         "pair_costs": quantised(costs),
-        "symbol_costs": quantised(-np.log2(normalised(pairs.sum(1) + 1))),
         "character_costs": quantised(within),
         "kinds": np.array(kind_names)[kind_of_symbol],
     }

@@ -14,6 +14,7 @@ BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 NON_LATIN = "\u0370"  # Greek and every other script start here
 WIDE = ("UTF-16LE", "UTF-16BE", "utf_32_le", "utf_32_be")
 ASCII_BYTES = bytes(range(0x80))
+ASCII_CHARACTERS = frozenset(ASCII_BYTES.decode())
 HIGH_BYTES = bytes(range(0x80, 0x100))
 _PRINTABLE = bytes(range(0x20, 0x7F))
 BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
@@ -34,6 +35,11 @@ def python_codec(encoding: str) -> str:
     return str(codec_name(encoding)) if is_standard(encoding) else encoding
 
 
+def widest_codec(encoding: str) -> str:
+    """Browsers read GBK as gb18030, which has more characters than Python's GBK."""
+    return "gb18030" if encoding == "GBK" else python_codec(encoding)
+
+
 def decoder_of(encoding: str) -> str:
     return _TWINS.get(encoding, encoding)
 
@@ -51,7 +57,7 @@ def decode(data: bytes, encoding: str) -> str:
 def encode_exactly(text: str, encoding: str) -> bytes | None:
     """The bytes that decode to exactly this text, or None if it does not fit the encoding."""
     try:
-        data = text.encode("gb18030" if encoding == "GBK" else python_codec(encoding))
+        data = text.encode(widest_codec(encoding))
     except UnicodeEncodeError:
         return None
     return data if decode(data, encoding) == text else None

@@ -80,7 +80,7 @@ def _for_older_scrapy(
 def _provenance(
     declarations: Declarations, verdict: Verdict, facts: _Facts, options: Options
 ) -> Provenance:
-    encoding, source = _credit(declarations, verdict, facts, options)
+    encoding, source = _encoding_and_source(declarations, verdict, facts, options)
     return Provenance(
         encoding=encoding,
         source=source,
@@ -97,7 +97,7 @@ def _provenance(
     )
 
 
-def _credit(
+def _encoding_and_source(
     declarations: Declarations, verdict: Verdict, facts: _Facts, options: Options
 ) -> tuple[str, Source]:
     """A declared encoding that gives the same text as the verdict is the answer."""

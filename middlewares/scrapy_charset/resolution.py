@@ -15,7 +15,7 @@ from scrapy_charset.labels.header import MAX_HEADER_LENGTH, ContentType, parse_c
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Provenance, Source, Status
 from scrapy_charset.record import assess, with_damage
-from scrapy_charset.repair.screening import shows_damage, signs_of_damage, text_shows_damage
+from scrapy_charset.repair.screening import shows_damage, signs_in_text, signs_of_damage
 
 # Above the 50 MB that a sitemap may be. A larger body is decoded and judged, but not repaired.
 REPAIR_LIMIT = 64 * 1024 * 1024
@@ -119,7 +119,7 @@ def start_resolving(
 
         decoded = outcome.text.lstrip(BOM) if outcome.text else sound.text
         # Decoding by block has often mended all that was wrong.
-        is_searched = judges_prose and (outcome.log is None or text_shows_damage(decoded))
+        is_searched = judges_prose and (outcome.log is None or shows_damage(signs_in_text(decoded)))
         form = format_of(decoded, header.media_type, url) if is_searched else Format.NO_PROSE
         repaired = repair_prose(
             decoded, form, language_of(decoded), options, may_change=not skipped

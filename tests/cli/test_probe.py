@@ -4,7 +4,10 @@ import io
 import os
 import random
 import unicodedata
+from base64 import b64encode
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
@@ -161,3 +164,27 @@ def test_standard_input_and_urls(serve):
 def test_gzip_that_is_no_archive_is_one_binary_document():
     _, records = probe("-", stdin=gzip.compress(b"<p>one two three four five</p>"))
     assert [record["status"] for record in records] == ["binary"]
+
+
+def test_a_login_in_a_url_is_sent_and_never_printed():
+    class Guarded(BaseHTTPRequestHandler):
+        def do_GET(self):
+            is_known = self.headers["Authorization"] == f"Basic {b64encode(b'ann:s@lt').decode()}"
+            self.send_response(200 if is_known else 401)
+            self.end_headers()
+            self.wfile.write(LYING.body)
+
+    with HTTPServer(("127.0.0.1", 0), Guarded) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        host = f"127.0.0.1:{server.server_port}"
+        done, lines = probe(f"http://ann:s%40lt@{host}/", f"http://ann:wrong@{host}/")
+        server.shutdown()
+    assert (lines[0]["path"], lines[0]["encoding"]) == (f"http://{host}/", "windows-1251")
+    assert "401" in done.stdout + done.stderr
+    assert "ann:" not in done.stdout + done.stderr
+
+
+def test_the_list_of_changes_cannot_be_the_store(tmp_path):
+    write(tmp_path, {"a.csv": b"name\nx\n"})
+    taken = ("--changes", tmp_path / "x.db", "--audit", f"{tmp_path}/./x.db")
+    assert probe(tmp_path / "a.csv", *taken)[0].returncode == 2

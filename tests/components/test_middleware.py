@@ -281,3 +281,13 @@ def test_stats_signal_and_log_show_what_happened(serve, caplog):
     summary = f'Worst domains: "127.0.0.1" ({garbled})\nLabels not mended: "\\x1b[2Jodd" (1)'
     assert summary in caplog.text
     assert "\x1b[2J" not in caplog.text
+
+
+def test_a_range_keeps_its_bytes_and_is_never_dropped(serve):
+    whole = "<p>Crème brûlée à Genève, crème fraîche à Sète</p>".encode()
+    parts = {"/1": whole[:6], "/2": whole[6:-8], "/3": whole[-8:]}
+    site = serve(
+        {path: Page(part, "text/html; charset=utf-8", 206) for path, part in parts.items()}
+    )
+    bodies, _ = fetch(site, lambda response: response.body, {"CHARSET_LOST_POLICY": "drop"})
+    assert bodies == parts

@@ -174,3 +174,34 @@ def test_a_table_is_known_by_its_url():
         text.format(RESTORED),
         "repaired",
     )
+
+
+@pytest.mark.parametrize("start", ["[[Main]] ", "[1, 2] see also ", '{"debug":1}<br>'])
+@pytest.mark.parametrize("media_type", ["text/plain", "text/html"])
+def test_text_that_only_starts_like_json_is_prose(start, media_type):
+    assert read(start + GARBLED, media_type) == (start + RESTORED, "repaired")
+
+
+@pytest.mark.parametrize(
+    "kept",
+    [
+        {"url": "https://a.example/find?q=cafÃ© crÃ¨me"},
+        {"path": "/a/cafÃ© crÃ¨me.pdf"},
+        {"ids": ["cafÃ©-a", "thÃ©Ã¢tre-b", "crÃ¨me-c"]},
+    ],
+)
+def test_the_key_marks_an_address_with_spaces_and_each_member_of_a_list(kept):
+    def document(text):
+        return json.dumps([kept, text, {"tags": ["a", text]}], ensure_ascii=False)
+
+    assert read(document(GARBLED), "application/json") == (document(RESTORED), "repaired")
+
+
+def test_a_column_of_a_csv_response_is_known_by_its_name():
+    table = '\nn,,"slug",name\r\n,"a,\nb",cafÃ©-crÃ¨me,{0}\r\n2,,thÃ©Ã¢tre,{0}\r\n'
+    assert read(table.format("CrÃ¨me"), "text/csv") == (table.format("Crème"), "repaired")
+
+
+def test_escapes_are_read_in_utf16_too():
+    result = resolve(json.dumps({"a": GARBLED}).encode("utf-16"), "application/json")
+    assert json.loads(result.text) == {"a": RESTORED}

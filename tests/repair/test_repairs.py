@@ -400,3 +400,8 @@ def test_mojibake_on_a_mixed_page_is_repaired_too():
     body = page_of([misread("Café Müller"), *notice.sentences]).encode()
     text = repaired(body + notice.sentences[0].encode("cp1252"))
     assert text == page_of(["Café Müller", *notice.sentences]) + notice.sentences[0]
+
+
+def test_a_page_beyond_ascii_is_never_credited_to_the_default():
+    body = b"la canci\xe3\xb3n de ma\xe3\xb1ana en el pa\xe3\xads, " * 9 + "café crème".encode()
+    assert resolve(b"<p>" + body, UTF8).provenance.source != "default"

@@ -386,3 +386,11 @@ def test_ctrl_c_or_a_full_disk_leaves_no_part_of_a_copy(tmp_path, files):
     assert (sorted(tmp_path.iterdir()), list(out.iterdir())) == ([folder, out], [])
     done = command("probe", folder / "0.csv", "--out", out, largest_file=10_000)
     assert (done.returncode, list(out.iterdir())) == (3, [])
+
+
+def test_bytes_that_are_lost_from_an_id_or_a_key_make_the_table_lost(tmp_path):
+    sound = "".join(f"{n},Café crème à Genève\n" for n in range(9)).encode()
+    table = Mended(tmp_path, "a.csv", b"id,name\n" + sound + b"caf\xc3,x\n")
+    assert table.changes == [(10, "id", "caf\ufffd", "caf\ufffd", "lost")]
+    keyed = '{"a": "Café crème à Genève"}\n'.encode() * 9 + b'{"caf\xc3": 1}\n'
+    assert Mended(tmp_path, "a.jsonl", keyed).provenance.status == "lost"

@@ -34,7 +34,7 @@ class BackgroundWriter(ABC):
     @abstractmethod
     def _unwritten_pages(self) -> int: ...
 
-    def close(self, is_hurried: Callable[[], bool] = bool) -> int:
+    def close(self, is_hurried: Callable[[], bool] = lambda: False) -> int:
         """Write what is left, and return how many pages could not be written."""
         self._closing.set()
         try:

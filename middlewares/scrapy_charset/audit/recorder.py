@@ -20,7 +20,7 @@ from scrapy_charset.audit.store.records import (
     Pattern,
     StoreUnavailable,
     Tally,
-    patiently,
+    retry_while_locked,
 )
 from scrapy_charset.provenance import Provenance, Source
 from scrapy_charset.resolution import Resolution
@@ -124,5 +124,7 @@ class Recorder(BackgroundWriter):
                 with self._lock:
                     self._unwritten = self._next_batch()
             if self._unwritten and not self._is_abandoned:
-                patiently(partial(self._store.write, self._unwritten), lambda: self._is_abandoned)
+                retry_while_locked(
+                    partial(self._store.write, self._unwritten), lambda: self._is_abandoned
+                )
                 self._unwritten = None

@@ -61,7 +61,8 @@ def _plan(arguments: Namespace) -> Plan:
     if arguments.bom and not arguments.out:
         raise UsageError("--bom is for copies, so it needs --out")
     changes = Path(arguments.changes) if arguments.changes else None
-    if changes and (os.path.lexists(changes) or arguments.changes == arguments.audit):
+    store = Path(arguments.audit).resolve() if arguments.audit else None
+    if changes and (os.path.lexists(changes) or changes.resolve() == store):
         raise UsageError(f"--changes {changes}: that name is taken; choose another")
     task = Task(
         Options(repair=not arguments.no_repair, encoding=arguments.encoding),

@@ -37,6 +37,7 @@ def run(arguments: Namespace) -> Exit:
         raise UsageError("--fail-on worse needs --compare")
     output = _checked_output(arguments)
     kind = arguments.format or (output.suffix.lower().lstrip(".") if output else "table")
+    kind = "html" if kind == "htm" else kind
     gc.disable()  # a large report makes millions of objects and no cycles
     try:
         report = build_report(

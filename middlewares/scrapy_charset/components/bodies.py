@@ -28,6 +28,7 @@ from scrapy_charset.decoding import (
     keeps_ascii,
     python_codec,
 )
+from scrapy_charset.formats.edits import edited
 from scrapy_charset.formats.prose import Format
 from scrapy_charset.labels.meta import find_labels
 from scrapy_charset.versions import stock_text
@@ -94,7 +95,7 @@ class _Writer:
 
     def in_utf8(self) -> Body:
         edits = self._corrections(UTF8)
-        data = _edited(self._text, edits).encode(errors="replace")
+        data = edited(self._text, edits).encode(errors="replace")
         if edits or self._form in (Format.XML, Format.JSON):  # their parsers stop at a bad byte
             is_same = data == self._received.removeprefix(codecs.BOM_UTF8)
         else:
@@ -104,7 +105,7 @@ class _Writer:
 
     def exactly(self, encoding: str, codec: str, others: Sequence[Edit] = ()) -> Body | None:
         edits = sorted([*self._corrections(encoding), *others])
-        text = _edited(self._text, edits)
+        text = edited(self._text, edits)
         for data in self._spellings(text, encoding, edits):
             if data is not None and not read_bom(data)[0] and stock_text(data, codec) == text:
                 return Body(data, header_label(encoding), codec, edits)
@@ -151,7 +152,7 @@ class _Writer:
                 return body
         # Scrapy reads by the byte order mark, and still sends links and forms in `codec`.
         edits = sorted([*self._corrections(UTF8), *links])
-        data = codecs.BOM_UTF8 + _edited(self._text, edits).encode(errors="replace")
+        data = codecs.BOM_UTF8 + edited(self._text, edits).encode(errors="replace")
         return Body(data, "utf-8", codec, edits)
 
     def as_xml(self, encoding: str, codec: str) -> Body | None:
@@ -160,7 +161,7 @@ class _Writer:
             return body
         if not self._xml_label:  # which declares UTF-8
             return None
-        text = _edited(self._text, body.edits)
+        text = edited(self._text, body.edits)
         declared = _declared_label(encoding) if body.edits else self._xml_label.raw
         if not _xml_parsers_read(body.data, declared, text):
             return None
@@ -214,11 +215,3 @@ def _xml_parsers_read(data: bytes, name: str, text: str) -> bool:
         parsed = etree.fromstring(f"<a>{sample}</a>".encode(name), parser)
         return data.decode(name) == text and (parsed.text or "") == sample
     return False
-
-
-def _edited(text: str, edits: Sequence[Edit]) -> str:
-    pieces, copied = list[str](), 0
-    for start, end, new in edits:
-        pieces += (text[copied:start], new)
-        copied = end
-    return "".join([*pieces, text[copied:]])

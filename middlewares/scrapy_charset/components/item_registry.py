@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 @dataclass(eq=False, slots=True)
-class _Journey:
+class _TrackedItem:
     """An item's way through the pipelines. `forms` are the objects that it has been."""
 
     provenance: Provenance | None
@@ -35,14 +35,14 @@ class _Journey:
 
 @dataclass(slots=True)
 class _Batch:
-    """The journeys from one response, and how many of them have ended unrecognised."""
+    """The tracked items from one response, and how many of them have ended unrecognised."""
 
-    journeys: set[_Journey] = field(default_factory=set)
+    members: set[_TrackedItem] = field(default_factory=set)
     ended: int = 0
 
 
-_current: ContextVar[_Journey | None] = ContextVar("charset_journey", default=None)
-_travelling: dict[int, _Journey] = {}
+_current: ContextVar[_TrackedItem | None] = ContextVar("charset_item", default=None)
+_in_pipelines: dict[int, _TrackedItem] = {}
 _batches: dict[int, _Batch] = {}
 _alive: dict[int, tuple[weakref.ref[Any], Provenance | None]] = {}
 # None also stands for marks that items of different provenance have had.
@@ -50,50 +50,50 @@ _by_marks: OrderedDict[int, Provenance | None] = OrderedDict()
 _marks_at: OrderedDict[int, tuple[int, ...]] = OrderedDict()
 
 
-def begin(item: Any, response: Response | None, provenance: Provenance | None) -> _Journey:
-    journey = _travelling[id(item)] = _Journey(provenance, [item])
-    _batches.setdefault(id(response), _Batch()).journeys.add(journey)
+def begin(item: Any, response: Response | None, provenance: Provenance | None) -> _TrackedItem:
+    tracked = _in_pipelines[id(item)] = _TrackedItem(provenance, [item])
+    _batches.setdefault(id(response), _Batch()).members.add(tracked)
     _note_marks(marks_of(item), provenance)
-    return journey
+    return tracked
 
 
 def pass_stage(item: Any, stage: int) -> None:
     """An object that is not yet known is what the last pipeline has made of its item."""
-    journey = _travelling.get(id(item))
-    if journey is None and stage == 0:
-        journey = begin(item, None, None)  # from start() or an errback
-    elif journey is None and item is not None and (journey := _journey_into(item, stage)):
-        journey.forms.append(item)
-        _travelling[id(item)] = journey
-    if journey:
-        journey.stage = stage
-    _current.set(journey)
+    tracked = _in_pipelines.get(id(item))
+    if tracked is None and stage == 0:
+        tracked = begin(item, None, None)  # from start() or an errback
+    elif tracked is None and item is not None and (tracked := _origin_of(item, stage)):
+        tracked.forms.append(item)
+        _in_pipelines[id(item)] = tracked
+    if tracked:
+        tracked.stage = stage
+    _current.set(tracked)
 
 
 def finish(item: Any, response: object) -> None:
-    journey, sourceless = _travelling.get(id(item)), _batches.get(id(None))
-    if not isinstance(response, Response) or (sourceless and journey in sourceless.journeys):
+    tracked, sourceless = _in_pipelines.get(id(item)), _batches.get(id(None))
+    if not isinstance(response, Response) or (sourceless and tracked in sourceless.members):
         response = None
     if not (batch := _batches.get(id(response))):
         return
-    if journey in batch.journeys:
-        _end(journey, batch)
+    if tracked in batch.members:
+        _end(tracked, batch)
     else:
         batch.ended += 1
-    if batch.ended >= len(batch.journeys):
-        for journey in list(batch.journeys):
-            _end(journey, batch)
+    if batch.ended >= len(batch.members):
+        for tracked in list(batch.members):
+            _end(tracked, batch)
         del _batches[id(response)]
 
 
 def provenance_of_item(item: Any) -> Provenance | None:
-    if journey := _travelling.get(id(item)):
-        return journey.provenance
+    if tracked := _in_pipelines.get(id(item)):
+        return tracked.provenance
     return _recognise(item)[1]
 
 
 def forget_all() -> None:
-    for table in (_travelling, _batches, _alive, _by_marks, _marks_at):
+    for table in (_in_pipelines, _batches, _alive, _by_marks, _marks_at):
         table.clear()
 
 
@@ -107,45 +107,45 @@ def _recognise(item: Any) -> tuple[bool, Provenance | None]:
     earlier = frozenset(_marks_at.get(id(item), ()))
     if earlier and earlier <= marks:  # it has gained fields since
         return True, _by_marks.get(hash(earlier))
-    if (journey := _current.get()) and journey.forms:
-        own = marks_of(journey.forms[-1])
+    if (tracked := _current.get()) and tracked.forms:
+        own = marks_of(tracked.forms[-1])
         if own and own <= marks:
-            return True, _by_marks.get(hash(own), journey.provenance)
+            return True, _by_marks.get(hash(own), tracked.provenance)
     return False, None
 
 
-def _journey_into(item: Any, stage: int) -> _Journey | None:
-    journey = _current.get()
-    if journey and not (journey.forms and journey.stage == stage - 1):
-        journey = None
+def _origin_of(item: Any, stage: int) -> _TrackedItem | None:
+    tracked = _current.get()
+    if tracked and not (tracked.forms and tracked.stage == stage - 1):
+        tracked = None
     if not context_follows_items():
-        journey = _likest(item, stage, journey)
+        tracked = _most_similar(item, stage, tracked)
     is_known, provenance = _recognise(item)
-    if journey and is_known and provenance != journey.provenance:
+    if tracked and is_known and provenance != tracked.provenance:
         # A pipeline has held an earlier item back, and lets it go in place of this one.
-        return journey if marks_of(item) >= marks_of(journey.forms[-1]) else None
-    return journey
+        return tracked if marks_of(item) >= marks_of(tracked.forms[-1]) else None
+    return tracked
 
 
-def _likest(item: Any, stage: int, likely: _Journey | None) -> _Journey | None:
-    """Of the journeys that are in the last pipeline, the one whose item shares the most values."""
+def _most_similar(item: Any, stage: int, likely: _TrackedItem | None) -> _TrackedItem | None:
+    """Of the tracked items in the last pipeline, the one that shares the most values."""
     marks = marks_of(item)
     if likely and marks >= marks_of(likely.forms[-1]):
         return likely
-    waiting = {journey for journey in _travelling.values() if journey.stage == stage - 1}
-    shared = {journey: len(marks & marks_of(journey.forms[-1])) for journey in waiting}
+    waiting = {tracked for tracked in _in_pipelines.values() if tracked.stage == stage - 1}
+    shared = {tracked: len(marks & marks_of(tracked.forms[-1])) for tracked in waiting}
     most = max(shared.values(), default=0)
-    best = [journey for journey in waiting if shared[journey] == most]
+    best = [tracked for tracked in waiting if shared[tracked] == most]
     return likely if likely in best else best[0] if len(best) == 1 else None
 
 
-def _end(journey: _Journey, batch: _Batch) -> None:
-    batch.journeys.remove(journey)
-    for form in journey.forms:
-        if _travelling.get(id(form)) is journey:
-            del _travelling[id(form)]
-            _remember(form, journey.provenance)
-    journey.forms.clear()  # a context may outlive the item
+def _end(tracked: _TrackedItem, batch: _Batch) -> None:
+    batch.members.remove(tracked)
+    for form in tracked.forms:
+        if _in_pipelines.get(id(form)) is tracked:
+            del _in_pipelines[id(form)]
+            _remember(form, tracked.provenance)
+    tracked.forms.clear()  # a context may outlive the item
 
 
 def _remember(item: Any, provenance: Provenance | None) -> None:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
+from http import HTTPStatus
 from typing import Self
 
 from scrapy import Request, Spider, signals
@@ -104,7 +105,10 @@ class CharsetMiddleware:
             return response, Record(None), None
         host = urlparse_cached(request).hostname or ""
         delivery = Delivery(
-            response, _is_download(request), asks_for_robots_txt(request), is_for_rules(request)
+            response,
+            _is_download(request, response),
+            asks_for_robots_txt(request),
+            is_for_rules(request),
         )
         outcome = await self._resolve(delivery, self._options(request, host))
         if outcome is None:
@@ -182,7 +186,7 @@ class CharsetMiddleware:
             or response.status >= 300
         ):
             return LostPolicy.KEEP
-        is_page = not _is_download(request) and not asks_for_robots_txt(request)
+        is_page = not _is_download(request, response) and not asks_for_robots_txt(request)
         return self._config.lost_policy if is_page else LostPolicy.KEEP
 
     def _retry(self, request: Request) -> Request | None:
@@ -209,8 +213,11 @@ def _forcing(options: Options, encoding: str) -> Options:
     return replace(options, encoding=encoding)
 
 
-def _is_download(request: Request) -> bool:
-    """Media pipelines store the bytes. Unlike the shell and robots.txt, they take every status."""
+def _is_download(request: Request, response: Response) -> bool:
+    """Whether the reader needs the bytes: to join a range to others, or to store them."""
+    if response.status == HTTPStatus.PARTIAL_CONTENT:
+        return True
+    # Unlike the shell and robots.txt, media pipelines take every status.
     meta = request.meta
     return request.callback is NO_CALLBACK and (
         "handle_httpstatus_all" in meta

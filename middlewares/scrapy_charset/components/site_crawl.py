@@ -22,6 +22,7 @@ from scrapy_charset.audit.recorder import pattern_of
 from scrapy_charset.audit.report.building import Report
 from scrapy_charset.audit.report.summary import DomainNames, by_domain, ranked
 from scrapy_charset.audit.store.records import Pattern, Row
+from scrapy_charset.components.addon import MIDDLEWARE_PRIORITY
 from scrapy_charset.components.auditing import is_audited
 from scrapy_charset.components.middleware import CharsetMiddleware
 from scrapy_charset.components.site_spider import Bounds, SiteSpider
@@ -37,7 +38,8 @@ EXPORTERS: dict[str, Any] = {
     ".csv": CsvItemExporter,
 }
 _SETTINGS = {
-    "DOWNLOADER_MIDDLEWARES": {Bounds: 110, CharsetMiddleware: 585},  # just after robots.txt
+    # Bounds comes just after robots.txt.
+    "DOWNLOADER_MIDDLEWARES": {Bounds: 110, CharsetMiddleware: MIDDLEWARE_PRIORITY},
     "ROBOTSTXT_OBEY": True,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 1,
     "DOWNLOAD_TIMEOUT": 30,

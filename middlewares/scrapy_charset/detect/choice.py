@@ -14,8 +14,8 @@ from scrapy_charset.detect.close_readings import is_good_text, with_label_upheld
 from scrapy_charset.detect.legacy import judge_legacy
 from scrapy_charset.detect.mixed import Decoded, decode_mixed
 from scrapy_charset.detect.priors import CHOSEN_LABEL, LabelWeights, label_weights_of
+from scrapy_charset.detect.self_evident import judge_ascii, judge_shifted, judge_valid_utf8
 from scrapy_charset.detect.strays import realign
-from scrapy_charset.detect.structural import judge_ascii, judge_shifted, judge_valid_utf8
 from scrapy_charset.detect.structure import (
     CONTROLS,
     HEAD,

@@ -1,4 +1,4 @@
-"""Honest pages hold things that the model has never seen, so a label's misfit is bounded."""
+"""Limit how much odd bytes count against a label: honest pages hold things that we never saw."""
 
 from itertools import pairwise
 

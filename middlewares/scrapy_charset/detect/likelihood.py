@@ -4,7 +4,7 @@ import re
 from operator import sub
 
 from scrapy_charset.decoding import BEYOND_ASCII, controls_as_punctuation
-from scrapy_charset.model.pair_model import costs_of, pair_model
+from scrapy_charset.model.pair_model import pair_costs_of, pair_model
 
 # The end of a word and the punctuation after it can spell UTF-8 by chance, as in MAÇÃ”, NESTLÉ® and
 # « café ». Such endings are rare in any text, so the pairs alone would condemn them.
@@ -25,7 +25,7 @@ def gains_of(seen: list[str], meant: list[str]) -> list[float]:
     """In bits, for each pair of texts. Each has a character of context at both ends."""
     if _CONTROL.search("".join(meant)):  # a later step mends these
         meant = list(map(controls_as_punctuation, meant))
-    costs = costs_of(seen + meant)
+    costs = pair_costs_of(seen + meant)
     gains = list(map(sub, costs, costs[len(seen) :]))
     if _LOOK_ALIKE.search("\0".join(seen)):
         doubts = (LOOK_ALIKE * len(_LOOK_ALIKE.findall(text)) for text in seen)

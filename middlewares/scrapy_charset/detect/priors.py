@@ -1,6 +1,7 @@
 """What labels and hints are worth, in bits: each bit doubles the odds."""
 
 import math
+import re
 from functools import lru_cache
 from urllib.parse import urlsplit
 
@@ -98,7 +99,7 @@ def hinted_languages(document: Document, declarations: Declarations) -> tuple[st
     """Each language once for every hint that points to it."""
     tag = language_of(document.body[:LANGUAGE_WINDOW].decode("latin-1"))
     hints = [label.language for label in declarations.headers + declarations.metas]
-    hints.append(mend(tag.replace("no", "nb")).language if tag else None)
+    hints.append(mend(re.sub(r"^no\b", "nb", tag)).language if tag else None)
     return (*filter(None, hints), *languages_by_domain().get(_top_level_domain(document.url), ()))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Set
 from scrapy_charset.decoding import LOST, NON_LATIN, NOT_A_CHARACTER, UTF8, decode
 from scrapy_charset.detect.words import ESCAPED_BYTES, is_cut, unescaped
 from scrapy_charset.document import DELIMITERS, blocks
-from scrapy_charset.model.pair_model import costs_of
+from scrapy_charset.model.pair_model import pair_costs_of
 from scrapy_charset.provenance import Step
 from scrapy_charset.repair_log import RepairLog
 
@@ -26,7 +26,7 @@ _CONTINUATIONS = bytes(range(0x80, 0xC0))
 
 def plausible(characters: list[tuple[str, str, str]]) -> list[bool]:
     """For each (before, recovered, after): whether the recovered text belongs there."""
-    costs = costs_of([text for b, r, a in characters for text in (b + r + a, b + a)])
+    costs = pair_costs_of([text for b, r, a in characters for text in (b + r + a, b + a)])
     added = [costs[i] - costs[i + 1] for i in range(0, len(costs), 2)]
     return [
         not NOT_A_CHARACTER.search(found)
@@ -92,7 +92,7 @@ def _realign_block(block: bytes, encoding: str, log: RepairLog) -> str:
             options = [
                 head + LOST + decode(tail, encoding) for head, tail in splits if LOST not in head
             ]
-            as_is, *costs = costs_of([f" {option} " for option in (reading, *options)])
+            as_is, *costs = pair_costs_of([f" {option} " for option in (reading, *options)])
             if costs and as_is - min(costs) > REALIGNMENT_GAIN:
                 readings[index] = options[costs.index(min(costs))]
                 log.note(Step.REALIGNED, encoding, encoding, 1, reading, readings[index])

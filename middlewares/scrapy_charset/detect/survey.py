@@ -12,6 +12,7 @@ from scrapy_charset.detect.words import Words, familiar_leads, is_foreign, is_lo
 from scrapy_charset.document import Document
 from scrapy_charset.labels.declarations import Declarations
 from scrapy_charset.options import Options
+from scrapy_charset.provenance import Detection
 
 # Most foreign bytes in a UTF-8 page were pasted from a Western Windows machine.
 PASTED_FROM_WINDOWS = 2.0
@@ -67,12 +68,11 @@ class Survey:
         options: Options,
     ) -> Verdict:
         if not self._sample:
-            return Verdict(
-                next((name for name, _ in label_weights if is_single_byte(name)), WESTERN), None
-            )
+            named_or_usual = next((n for n, _ in label_weights if is_single_byte(n)), WESTERN)
+            return Verdict(named_or_usual, Detection(named_or_usual, "structure"))
         sample = Document(b"".join(self._sample), document.url)
         if self.is_lower_cased:
-            return Verdict(WESTERN, None)
+            return Verdict(WESTERN, Detection(WESTERN, "structure"))
         named = dict(label_weights)
         is_utf8_page = self.utf8_words >= self.foreign_words or (self.utf8_words and UTF8 in named)
         if is_utf8_page and WESTERN not in named:

@@ -9,7 +9,7 @@ from scrapy_charset.detect.structure import CONTROLS, count_controls, is_mostly_
 from scrapy_charset.detect.verdict import Verdict, weigh
 from scrapy_charset.document import Document
 from scrapy_charset.labels.declarations import Declarations
-from scrapy_charset.model.pair_model import costs_of
+from scrapy_charset.model.pair_model import pair_costs_of
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection
 
@@ -58,7 +58,7 @@ def judge_wide(
 def _costs(texts: list[str]) -> list[float]:
     """The pair model takes a control for a space, but here controls tell readings apart."""
     controls = (len(text) - len(text.translate(_WITHOUT_CONTROLS)) for text in texts)
-    costs = costs_of([f" {text}" for text in texts])
+    costs = pair_costs_of([f" {text}" for text in texts])
     return [cost + MOST_BITS_PER_CHARACTER * n for cost, n in zip(costs, controls, strict=True)]
 
 

@@ -31,6 +31,17 @@ def _cell(delimiter: str) -> re.Pattern[str]:
 
 
 def prose(text: str) -> Iterator[Field]:
-    for cell in _cell(delimiter_of(text)).finditer(text):
+    """The cells of the first row name the columns."""
+    delimiter = delimiter_of(text)
+    names: dict[int, str] = {}
+    column, last_end, is_first_row = 0, 0, True
+    for cell in _cell(delimiter).finditer(text):
+        gap, last_end = text[last_end : cell.start()], cell.end()
+        if line_start := max(gap.rfind("\n"), gap.rfind("\r")) + 1:
+            column, is_first_row = 0, not names
+        column += gap.count(delimiter, line_start)
         syntax = Syntax.QUOTED_CELL if cell.lastindex == 1 else Syntax.TEXT
-        yield from in_value(text, *cell.span(cell.lastindex or 0), syntax)
+        span = cell.span(cell.lastindex or 0)
+        yield from in_value(text, *span, syntax, names.get(column, ""))
+        if is_first_row:
+            names[column] = text[slice(*span)].strip()

@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from scrapy_charset.decoding import LOST
+from scrapy_charset.formats.edits import edited
 
 # Each `amp;` is one more round of escaping, which feeds and APIs add by mistake.
 _REFERENCE = r"&(?:amp;)*+(?:#[0-9]{1,8}+;?|#[xX][0-9a-fA-F]{1,8}+;?|[A-Za-z][A-Za-z0-9]{1,31};)"
@@ -61,8 +62,8 @@ def rewrite(raw: str, syntax: Syntax, parts: Iterable[tuple[str, str]]) -> str:
         index = bisect_left(text_ends, place)
         return raw_ends[index] - (text_ends[index] - place)
 
-    written: list[str] = []
-    place = copied = 0
+    edits = []
+    place = 0
     for before, after in parts:
         if before != after:
             # A part may end in ASCII that only gave it context.
@@ -71,10 +72,9 @@ def rewrite(raw: str, syntax: Syntax, parts: Iterable[tuple[str, str]]) -> str:
             new = after[: len(after) - shared]
             if syntax is Syntax.JSON:
                 new = json.dumps(new, ensure_ascii=raw[start:end].isascii())[1:-1]
-            written += (raw[copied:start], new)
-            copied = end
+            edits.append((start, end, new))
         place += len(before)
-    return "".join([*written, raw[copied:]])
+    return edited(raw, edits)
 
 
 def lost_places(raw: str, syntax: Syntax) -> Iterable[int]:

@@ -47,6 +47,7 @@ _WHOLE_ADDRESS = re.compile(
     )\s*+""",
     re.VERBOSE | re.ASCII,
 )
+_STARTS_AS_ADDRESS = re.compile(rf"\s*+(?:[a-z][a-z+.-]{{1,15}}:|\.{{1,2}})?{_SLASH}\S", re.ASCII)
 _LONGEST_ADDRESS = 2000
 _ADDRESS_NAME = re.compile(
     r"(?i)(?:url|uri|href|src|link|path|slug|cursor|token|^loc|guid|(?:\b|_)id|sku)s?$"
@@ -94,11 +95,16 @@ def is_address(text: str, start: int, end: int, name: str = "") -> bool:
         return False
     if _WHOLE_ADDRESS.fullmatch(text, start, end):
         return True
-    return bool(name) and names_addresses(name) and " " not in text[start:end].strip()
+    return bool(name) and names_addresses(name) and may_be_address(text[start:end])
+
+
+def may_be_address(value: str) -> bool:
+    """One word, or a URL or a path that has spaces."""
+    return " " not in value.strip() or _STARTS_AS_ADDRESS.match(value) is not None
 
 
 def names_addresses(name: str) -> bool:
-    """Whether a key or a column has a name under which a single word is for machines."""
+    """Whether a key or a column has a name under which addresses stand."""
     return _ADDRESS_NAME.search(name[-8:]) is not None
 
 

@@ -15,13 +15,27 @@ _START = re.compile(
         (?: \{\s*" | \[\s*(?:["{\[] | (?:-?[\d.]+|null|true|false)\s*,\s*["{\[\d]) )""",
     re.VERBOSE,
 )
+_ANY_STRING = re.compile(f'"{_CONTENT}"?')
+# Outside its strings, JSON has no tags and no sentences.
+_TEXT = re.compile(r"<|[^\x00-\x7f\ufeff]|[a-zA-Z]{2} +[a-zA-Z]{2}")
+SAMPLE = 2048
 
 
 def starts_as_json(text: str) -> bool:
     return _START.match(text) is not None
 
 
+def is_json(text: str) -> bool:
+    """Unlike `[[Main]] page`, it also goes on as JSON."""
+    return starts_as_json(text) and not _TEXT.search(_ANY_STRING.sub('""', text[:SAMPLE]))
+
+
 def prose(text: str, start: int, end: int) -> Iterator[Field]:
+    key, last_end = "", start
     for found in _STRING.finditer(text, start, end):
+        # The later members of a list stand under its key too.
+        if found[1] is not None or (key and text[last_end : found.start()].strip() != ","):
+            key = found[1] or ""
+        last_end = found.end()
         if found.lastindex in (2, 3):
-            yield from in_value(text, *found.span(found.lastindex), Syntax.JSON, found[1] or "")
+            yield from in_value(text, *found.span(found.lastindex), Syntax.JSON, key)

@@ -25,7 +25,7 @@ def format_of(text: str, media_type: str, url: str | None = None) -> Format:
         return Format.NO_PROSE
     if media_type.endswith(_TABLE_TYPES):
         return Format.CSV
-    if json_text.starts_as_json(text):
+    if json_text.is_json(text):
         return Format.JSON
     if markup.starts_as_markup(text):
         is_xml = "xml" in media_type or text.startswith("<?xml")

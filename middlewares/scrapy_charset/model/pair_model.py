@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from scrapy_charset.model.arrays import load_arrays
 
 STEPS_PER_BIT = 4
-RARE_HAN = "rare han"
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +18,6 @@ class PairModel:
 
     symbol_of: NDArray[np.intp]
     pair_costs: NDArray[np.uint8]
-    symbol_costs: NDArray[np.uint8]
     character_costs: NDArray[np.uint8]
     kinds: NDArray[np.str_]
 
@@ -30,7 +28,6 @@ def pair_model() -> PairModel:
     return PairModel(
         arrays["symbol_of"].astype(np.intp),
         arrays["pair_costs"],
-        arrays["symbol_costs"],
         arrays["character_costs"],
         arrays["kinds"],
     )
@@ -40,7 +37,7 @@ def code_units(text: str) -> NDArray[np.uint16]:
     return np.frombuffer(text.encode("utf-16-le", "surrogatepass"), "<u2")
 
 
-def costs_of(texts: Sequence[str]) -> list[float]:
+def pair_costs_of(texts: Sequence[str]) -> list[float]:
     """The bits that each text costs. Its first character is only context, and is free."""
     if not texts:
         return []

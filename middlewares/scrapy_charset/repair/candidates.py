@@ -9,6 +9,7 @@ from operator import and_, or_
 from typing import NamedTuple
 
 from scrapy_charset.decoding import (
+    ASCII_CHARACTERS,
     BEYOND_ASCII,
     LOST,
     NOT_A_CHARACTER,
@@ -17,7 +18,7 @@ from scrapy_charset.decoding import (
     count_beyond_ascii,
     decode,
     is_single_byte,
-    python_codec,
+    widest_codec,
 )
 from scrapy_charset.repair import controls, misread_legacy
 from scrapy_charset.repair.arcs import patterns_of
@@ -49,7 +50,6 @@ _UTF8_IN_PAIRS = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _ACCENT_AND_SIGN = re.compile("[\u0300-\u030a][\x80-\xbf\u0152-\u02dc\u2013-\u2122]")
-_ASCII = frozenset(map(chr, range(128)))
 
 
 class Prose(NamedTuple):
@@ -172,7 +172,7 @@ def _readings(field: Prose, rows: _Rows) -> tuple[list[Reading], list[Channel]]:
         around = misread_legacy.readings(text, field.escaped, rows.utf8[:1])
         if around and around[0].is_whole and LOST not in around[0].scored:
             return [misread_legacy.by_runs(around[0])], []
-    characters = set(text) - _ASCII
+    characters = set(text) - ASCII_CHARACTERS
     tables = reduce(and_, map(rows.tables_with.get, characters, repeat(0)), -1)
     exact: dict[str, Channel] = {}
     while tables > 0:
@@ -204,7 +204,7 @@ def _readings(field: Prose, rows: _Rows) -> tuple[list[Reading], list[Channel]]:
 
 
 def _may_hold_utf8(text: str, channel: Channel, is_shown: bool) -> bool:
-    codec = python_codec(channel.read).replace("gbk", "gb18030")
+    codec = widest_codec(channel.read)
     return is_shown or _UTF8_IN_PAIRS.search(text.encode(codec, "replace")) is not None
 
 

@@ -9,7 +9,7 @@ from importlib.resources import files
 from itertools import product
 from typing import Any, NamedTuple
 
-from scrapy_charset.decoding import HIGH_BYTES, LOST, UTF8, decode, is_single_byte, python_codec
+from scrapy_charset.decoding import HIGH_BYTES, LOST, UTF8, decode, is_single_byte, widest_codec
 from scrapy_charset.model.text_model import LATIN_FAMILIES, Languages
 from scrapy_charset.model.weights import weights
 
@@ -109,7 +109,7 @@ def bytes_of(table: str) -> dict[str, bytes]:
     # Where Windows has punctuation, Latin-1 and its kin have C1 controls; both are taken.
     found = {chr(byte): bytes([byte]) for byte in range(0x80, 0xA0) if table.startswith("windows")}
     for decoded in (
-        b"\n".join(codes).decode(python_codec(table).replace("gbk", "gb18030"), "replace"),
+        b"\n".join(codes).decode(widest_codec(table), "replace"),
         decode(b"\n".join(codes), table),
     ):
         pairs = zip(decoded.split("\n"), codes, strict=False)

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from itertools import filterfalse
 from typing import NamedTuple
 
-from scrapy_charset.decoding import LOST
 from scrapy_charset.formats import escapes, json_text
+from scrapy_charset.formats.edits import edited
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.fields import Field, in_text, is_address
 from scrapy_charset.options import Options
 from scrapy_charset.repair import destroyed, scan
 from scrapy_charset.repair.layers import Span, undo_layers
-from scrapy_charset.repair.search import Setting
+from scrapy_charset.repair.search import Context
 
 # So many sound values show the letters of the column's language.
 SOUND_SAMPLE = 60
@@ -35,9 +35,7 @@ def repair_column(values: Iterable[str], options: Options, may_change: bool) -> 
     if scan.has_plain_signs(joined):
         odd += filter(_shows_marks, filter(scan.has_plain_signs, distinct))
     if "\\u" in joined:
-        odd += (
-            v for v in distinct if "\\u" in v and json_text.starts_as_json(v) and _shows_marks(v)
-        )
+        odd += (v for v in distinct if "\\u" in v and json_text.is_json(v) and _shows_marks(v))
     if not odd:
         return {}
     size = len(others)
@@ -50,24 +48,23 @@ def repair_column(values: Iterable[str], options: Options, may_change: bool) -> 
     }
     keys = ((value[f.start : f.end], f.syntax) for value, some in fields.items() for f in some)
     spans = {key: Span(*key) for key in dict.fromkeys(keys)}
-    undo_layers(list(spans.values()), (), Setting(options, None, max(size, 1), may_change))
+    undo_layers(list(spans.values()), (), Context(options, None, max(size, 1), may_change))
     found = {}
     for value, some in fields.items():
-        pieces, copied, damaged = list[str](), 0, []
-        for start, end, syntax, _ in some:
-            span = spans[value[start:end], syntax]
-            if span.steps or span.is_unreadable or LOST in span.prose.text:
-                pieces += (value[copied:start], span.raw)
-                copied = end
-                damaged.append(span)
+        damaged = [
+            (start, end, span)
+            for start, end, syntax, _ in some
+            if (span := spans[value[start:end], syntax]).steps or span.is_lost
+        ]
         if damaged:
-            found[value] = Damaged("".join(pieces) + value[copied:], damaged)
+            text = edited(value, [(start, end, span.raw) for start, end, span in damaged])
+            found[value] = Damaged(text, [span for _, _, span in damaged])
     return found
 
 
 def _fields_of(value: str) -> list[Field]:
     """Exports often hold a whole JSON value in one cell."""
-    split = json_text.prose if json_text.starts_as_json(value) else in_text
+    split = json_text.prose if json_text.is_json(value) else in_text
     return list(split(value, 0, len(value)))
 
 
@@ -75,7 +72,7 @@ def _shows_marks(value: str) -> bool:
     """Most values with "?" or "&" are addresses."""
     if value.startswith(("http://", "https://")) and " " not in value:
         return False
-    text = escapes.read(value, Syntax.JSON if json_text.starts_as_json(value) else Syntax.TEXT)
+    text = escapes.read(value, Syntax.JSON if json_text.is_json(value) else Syntax.TEXT)
     if text != value and not text.isascii() and scan.peak_of(text) >= scan.FIELD_EVIDENCE:
         return True
     return destroyed.may_be_destroyed(text) or scan.has_misread_loss(text)

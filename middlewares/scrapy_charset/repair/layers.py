@@ -11,7 +11,7 @@ from scrapy_charset.repair import controls, destroyed, scan
 from scrapy_charset.repair.candidates import Prose, candidates_of, could_give
 from scrapy_charset.repair.channels import Channel, Reading
 from scrapy_charset.repair.proof import proven_commonest, spells_utf8
-from scrapy_charset.repair.search import BATCH, Setting, search
+from scrapy_charset.repair.search import BATCH, Context, search
 
 # Three layers are rare. The bound only ends a search that goes round in a circle.
 MOST_LAYERS = 12
@@ -70,6 +70,10 @@ class Span:
         return True
 
     @property
+    def is_lost(self) -> bool:
+        return self.is_unreadable or LOST in self.prose.text
+
+    @property
     def is_back(self) -> bool:
         return any(step.before == self.prose.text for step in self.steps[:-1])
 
@@ -87,9 +91,9 @@ class Span:
         self._write(self.received)
 
 
-def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], setting: Setting) -> None:
+def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], context: Context) -> None:
     """`verbatim` spans are changed only if the whole page was misread."""
-    options = setting.options
+    options = context.options
     unreadable: set[int] = set()
     circling: set[int] = set()
     changed = set(range(len(spans)))
@@ -100,7 +104,7 @@ def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], setting: Settin
         texts = [prose.text for prose in fields]
         peaks = {i: peak for i, peak in peaks.items() if i not in changed}
         peaks |= scan.peaks_of(texts, sorted(changed))
-        suspects = scan.suspects(texts, peaks, bool(setting.column_size))
+        suspects = scan.suspects(texts, peaks, bool(context.column_size))
         odd.update(suspects)
         # A repair is new evidence for the other fields too, but there is no time to ask many again.
         if len(suspects) > BATCH:
@@ -108,14 +112,14 @@ def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], setting: Settin
         suspects = [index for index in suspects if not destroyed.is_only_marks(fields[index].text)]
         if not suspects:
             break
-        readings, undecided, whole_page = search(fields, suspects, setting)
+        readings, undecided, whole_page = search(fields, suspects, context)
         if whole_page and not options.permits(whole_page.written):
             whole_page = None
         undecided |= {i for i, r in readings.items() if not options.permits(r.channel.written)}
         readings = {index: readings[index] for index in readings.keys() - undecided}
         changed = set(readings)
         unreadable = (unreadable.difference(suspects) | undecided) - changed
-        if whole_page and verbatim and setting.may_change:
+        if whole_page and verbatim and context.may_change:
             _undo_verbatim(verbatim, whole_page)
         for index, reading in readings.items():
             spans[index].undo(reading)
@@ -136,7 +140,7 @@ def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], setting: Settin
             span.give_up()
         elif losses := controls.reading_of_losses(span.prose.text):
             span.undo(losses)
-        if span.steps and not setting.may_change:
+        if span.steps and not context.may_change:
             span.give_up()
     marked = [span for span in spans if destroyed.may_be_destroyed(span.prose.text)]
     if marked:

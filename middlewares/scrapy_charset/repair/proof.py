@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from scrapy_charset.decoding import UTF8, WESTERN
+from scrapy_charset.decoding import ASCII_CHARACTERS, UTF8, WESTERN
 from scrapy_charset.model.text_model import rarity_of
 from scrapy_charset.repair.arcs import patterns_of
 from scrapy_charset.repair.channels import Channel, Reading, channels
@@ -18,7 +18,6 @@ PROOF_OF_ANYTHING, LARGE_SCRIPTS = 6, "\u0530"
 COMMON_TABLES = 6
 SAMPLE = 2000
 
-_ASCII = frozenset(map(chr, range(128)))
 # One sequence is proof if no language would write it, as with a capital and a sign in a word.
 _UNHEARD_OF = re.compile(
     """[Â-Åâ] (?: (?<=[a-z][ÂÃ]) | (?<=[a-z]{2}[ÄÅ]) | (?<=â)€ | [\x80-\x9f]
@@ -48,7 +47,7 @@ def gain_by_structure(text: str, reading: Reading, shown: Channel | None) -> flo
     if reading.channel.written != UTF8 or not (shown or reading.channel.read == WESTERN):
         return 0.0
     tail_bytes = len(text) - len(reading.scored)
-    new = set(reading.scored[:SAMPLE]).difference(_ASCII)
+    new = set(reading.scored[:SAMPLE]).difference(ASCII_CHARACTERS)
     is_commonest = reading.channel is channels()[0]
     if is_commonest and _UNHEARD_OF.search(text):
         tail_bytes = max(tail_bytes, PROOF)

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from scrapy_charset.decoding import HIGH_BYTES, WESTERN, decode
 from scrapy_charset.model.arrays import load_arrays
 from scrapy_charset.model.known_words import is_in_known_word
+from scrapy_charset.model.pair_model import STEPS_PER_BIT
 from scrapy_charset.model.text_model import code_points
 from scrapy_charset.repair.channels import channels, misread_losses
 
-STEPS_PER_BIT = 4
 # Less costs time on sound text; more misses damage that the search would have found.
 FIELD_EVIDENCE = 2 * STEPS_PER_BIT
 # A page has many fields, and so many chances to look odd. It needs more, unless it has only a few

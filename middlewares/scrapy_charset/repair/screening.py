@@ -78,7 +78,7 @@ def signs_of_damage(document: Document, encoding: str) -> bool | set[Place]:
     """Yes, no, or some places for `shows_damage()` to look at."""
     body = document.body
     if not keeps_ascii(encoding):
-        return scan.may_be_damaged(document.text(encoding))
+        return signs_in_text(document.text(encoding))
     if document.excerpt is not body:
         signs = (signs_of_damage(Document(block), encoding) for block in _blocks(body))
         return any(map(shows_damage, signs))
@@ -109,8 +109,8 @@ def shows_damage(signs: bool | set[Place]) -> bool:
     return signs if isinstance(signs, bool) else _places_show_damage(signs)
 
 
-def text_shows_damage(text: str) -> bool:
-    return shows_damage(signs_of_damage(Document(text.encode(errors="replace")), UTF8))
+def signs_in_text(text: str) -> bool | set[Place]:
+    return signs_of_damage(Document(text.encode(errors="replace")), UTF8)
 
 
 def _places_show_damage(places: set[Place]) -> bool:

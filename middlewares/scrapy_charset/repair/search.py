@@ -40,7 +40,7 @@ ALPHABET_SAMPLE = 20_000
 FIRST_IDEOGRAPH = "\u2e80"
 
 
-class Setting(NamedTuple):
+class Context(NamedTuple):
     """Where some fields stand. For a column, `column_size` counts its values beyond ASCII.
 
     Unless it `may_change` the text, what could be restored is reported as unreadable.
@@ -60,10 +60,10 @@ class Layer(NamedTuple):
     whole_page: Channel | None
 
 
-def search(fields: Sequence[Prose], suspects: Sequence[int], setting: Setting) -> Layer:
+def search(fields: Sequence[Prose], suspects: Sequence[int], context: Context) -> Layer:
     """`suspects` index the fields that the scan has flagged, the worst first."""
-    page = _Page(fields, suspects, setting)
-    if setting.column_size:
+    page = _Page(fields, suspects, context)
+    if context.column_size:
         return page.search_column()
     batch: list[int] = []
     waiting = list(suspects)
@@ -84,10 +84,10 @@ def search(fields: Sequence[Prose], suspects: Sequence[int], setting: Setting) -
 
 
 class _Page:
-    def __init__(self, fields: Sequence[Prose], suspects: Sequence[int], setting: Setting):
-        self._fields, self._suspects, self._language = fields, suspects, setting.language
-        self._is_column = setting.column_size > 0
-        self._size = max(len(fields), setting.column_size)
+    def __init__(self, fields: Sequence[Prose], suspects: Sequence[int], context: Context):
+        self._fields, self._suspects, self._language = fields, suspects, context.language
+        self._is_column = context.column_size > 0
+        self._size = max(len(fields), context.column_size)
         self._found: dict[int, list[Candidate]] = {}
         self._searched: set[int] = set()
         self.shows_damage = False
@@ -235,7 +235,7 @@ class _Page:
     @cached_property
     def _alphabet(self) -> tuple[set[str], set[str]]:
         """The letters of the language and of the sound text, and the one-letter words."""
-        letters, words = alphabet_of(self._language) if self._language else ("", "")
+        letters, words = alphabet_of(self._language)
         cleared = {i for i in self._searched if all(gain < 0 for gain, _ in self._found[i])}
         suspects = set(self._suspects) - cleared
         sound = [field.text for index, field in enumerate(self._fields) if index not in suspects]

@@ -5,13 +5,14 @@ from dataclasses import replace
 from itertools import islice
 
 from scrapy_charset.formats import escapes
+from scrapy_charset.formats.edits import edited
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.fields import Field, is_one_field
 from scrapy_charset.formats.prose import Format, prose_of
 from scrapy_charset.options import Options
 from scrapy_charset.repair import scan
 from scrapy_charset.repair.layers import Span, undo_layers
-from scrapy_charset.repair.search import Setting
+from scrapy_charset.repair.search import Context
 from scrapy_charset.repair.tally import RepairedText, Tally
 
 FIRST_POSITIONS = 10
@@ -57,14 +58,14 @@ def repair_prose(
     text: str, form: Format, language: str | None, options: Options, may_change: bool = True
 ) -> RepairedText:
     """Unless it `may_change` the text, what could be restored is reported as unreadable."""
-    output, setting = _Output(text), Setting(options, language, 0, may_change)
+    output, context = _Output(text), Context(options, language, 0, may_change)
     for fields in _batches(prose_of(text, form)):
         # A field that is repeated is searched once, and is no more evidence than it was at first.
         keys = [(text[start:end], syntax, verbatim) for start, end, syntax, verbatim in fields]
         spans = {key: Span(key[0], key[1]) for key in dict.fromkeys(keys)}
         prose = [span for key, span in spans.items() if not key[2]]
         if may_change or not output.tally.is_unreadable:
-            undo_layers(prose, [span for key, span in spans.items() if key[2]], setting)
+            undo_layers(prose, [span for key, span in spans.items() if key[2]], context)
         output.add(fields, [spans[key] for key in keys])
     return output.finish()
 
@@ -85,9 +86,9 @@ class _Output:
 
     def __init__(self, text: str) -> None:
         self._text, self.tally = text, Tally()
-        self._pieces: list[str] = []
+        self._edits: list[tuple[int, int, str]] = []
         self._positions: list[int] = []
-        self._copied = self._shift = 0
+        self._shift = 0
 
     def add(self, fields: list[Field], spans: list[Span]) -> None:
         for field, span in zip(fields, spans, strict=True):
@@ -96,10 +97,8 @@ class _Output:
                 places = islice(escapes.lost_places(span.raw, span.syntax), room)
                 self._positions += [field.start + self._shift + place for place in places]
             if span.steps:
-                self._pieces += (self._text[self._copied : field.start], span.raw)
-                self._copied = field.end
+                self._edits.append((field.start, field.end, span.raw))
                 self._shift += len(span.raw) - len(span.received)
 
     def finish(self) -> RepairedText:
-        text = "".join([*self._pieces, self._text[self._copied :]])
-        return self.tally.result(text, tuple(self._positions))
+        return self.tally.result(edited(self._text, self._edits), tuple(self._positions))

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from scrapy_charset.formats.edits import edited
 from scrapy_charset.labels.meta import find_labels
 from scrapy_charset.sources.results import Draft
 from scrapy_charset.whole_files import give_name
@@ -41,12 +42,6 @@ def publish(draft: Draft, out: Path) -> None:
 
 
 def with_utf8_declared(data: bytes, media_type: str) -> bytes:
-    pieces: list[bytes] = []
-    position = 0
-    for label in sorted(
-        find_labels(data, media_type, len(data), every=True), key=lambda x: x.start
-    ):
-        if label.raw.lower() != "utf-8":
-            pieces += (data[position : label.start], b"utf-8")
-            position = label.start + len(label.raw)
-    return b"".join([*pieces, data[position:]])
+    labels = sorted(find_labels(data, media_type, len(data), every=True), key=lambda x: x.start)
+    wrong = (label for label in labels if label.raw.lower() != "utf-8")
+    return edited(data, ((label.start, label.start + len(label.raw), b"utf-8") for label in wrong))

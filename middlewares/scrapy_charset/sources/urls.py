@@ -1,10 +1,13 @@
 """One URL, for the probe command."""
 
+from base64 import b64encode
 from http.client import HTTPException, HTTPResponse, IncompleteRead
+from urllib.parse import unquote_to_bytes, urlsplit
 from urllib.request import Request, urlopen
 
 from w3lib.url import safe_url_string
 
+from scrapy_charset.masking import without_credentials
 from scrapy_charset.sources.http_bodies import as_sent, values_of
 from scrapy_charset.sources.source import Body, Problem, SourceError, copy_path_of, read_body
 
@@ -25,8 +28,14 @@ class _UpToTheCut:
 
 
 def fetch(url: str) -> Body | Problem:
+    given, url = url, without_credentials(url)
     try:
         request = Request(safe_url_string(url), headers=_HEADERS)
+        if (parts := urlsplit(given)).username is not None:
+            login = map(unquote_to_bytes, (parts.username, parts.password or ""))
+            request.add_unredirected_header(
+                "Authorization", f"Basic {b64encode(b':'.join(login)).decode()}"
+            )
         with urlopen(request, timeout=TIMEOUT_SECONDS) as response:
             headers, stream = response.headers.items(), _UpToTheCut(response)
             data, content_type = read_body(stream), values_of(headers, "content-type")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
@@ -17,7 +18,7 @@ from scrapy_charset.audit.report.summary import (
     totals_of,
 )
 from scrapy_charset.audit.store.location import open_store
-from scrapy_charset.audit.store.records import Pattern, Row, StoreError, patiently
+from scrapy_charset.audit.store.records import Pattern, Row, StoreError, retry_while_locked
 
 LATEST = "latest"
 # Samples and histories for all domains would make a large report slow. --domain gives any other's.
@@ -60,7 +61,7 @@ class Stores:
 
     def __init__(self, locations: Sequence[str]) -> None:
         self._stores = list({s.identity: s for s in map(open_store, locations)}.values())
-        starts = [run for store in self._stores for run in patiently(store.runs).items()]
+        starts = [run for store in self._stores for run in retry_while_locked(store.runs).items()]
         # Each run's name and its start, oldest first.
         self.runs: dict[str, str] = {}
         for name, started in sorted(starts, key=lambda run: run[1]):
@@ -74,12 +75,12 @@ class Stores:
         raise StoreError(f"there is no run named {name!r}; --list-runs shows the names")
 
     def hosts(self) -> set[str]:
-        return {host for store in self._stores for host in patiently(store.hosts)}
+        return {host for store in self._stores for host in retry_while_locked(store.hosts)}
 
     def rows(self, runs: Iterable[str], hosts: Collection[str] | None = None) -> Iterable[Row]:
         for run in runs:
             for store in self._stores:
-                yield from patiently(partial(store.rows, run, hosts))
+                yield from retry_while_locked(partial(store.rows, run, hosts))
 
 
 def build_report(
@@ -135,7 +136,8 @@ def _add_from_earlier_runs(
 
 def _hosts_of(domain: str, stores: Stores) -> set[str]:
     wanted = domain.lower().strip(".")
-    wanted = wanted if wanted.isascii() else wanted.encode("idna").decode()
+    with suppress(UnicodeError):  # what is no domain matches no host
+        wanted = wanted.encode("idna").decode()
     hosts = {host for host in stores.hosts() if host == wanted or host.endswith(f".{wanted}")}
     if not hosts:
         raise StoreError(f"no pages of {domain} were recorded")

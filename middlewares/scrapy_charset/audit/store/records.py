@@ -94,7 +94,9 @@ class Store(Protocol):
     def rows(self, run: str, hosts: Collection[str] | None = None) -> list[Row]: ...
 
 
-def patiently(operation: Callable[[], T], is_abandoned: Callable[[], bool] = bool) -> T:
+def retry_while_locked(
+    operation: Callable[[], T], is_abandoned: Callable[[], bool] = lambda: False
+) -> T:
     """Wait for a lock here, because Ctrl-C cannot interrupt a wait inside SQLite."""
     deadline = time.monotonic() + LOCK_SECONDS
     while True:

@@ -22,7 +22,7 @@ from scrapy_charset.audit.store.records import (
 )
 
 APPLICATION_ID = int.from_bytes(b"schs")
-# One try. patiently() makes more.
+# One try. retry_while_locked() makes more.
 TRY_SECONDS = 0.25
 # Not "ro": after a writer is killed, a reader must roll its journal back. It creates nothing.
 READ, WRITE = "mode=rw", "mode=rwc"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from io import StringIO
 
-from scrapy_charset.decoding import BOM, decode, is_wide, python_codec
+from scrapy_charset.decoding import BOM, LOST, decode, is_wide, python_codec
 from scrapy_charset.document import DELIMITERS
 from scrapy_charset.labels.bom import split_bom
 from scrapy_charset.options import Options
@@ -35,6 +35,7 @@ class TextBlocks:
         self.recoded: dict[int, dict[str, str]] = {}
         first = resolve_encoding(self.start, "text/plain", options)
         self.provenance, self.first_text = first.provenance, first.text
+        self.has_lost_bytes = False
         self._log, self._line = RepairLog(), 1
 
     def __iter__(self) -> Iterator[str]:
@@ -67,6 +68,7 @@ class TextBlocks:
         encoding = str(self.provenance.encoding)
         if found.status is Status.BINARY:  # controls in the middle of a table
             text = decode(block, encoding)
+        self.has_lost_bytes |= Finding.INVALID_BYTES in found.findings and LOST in text
         steps = found.repairs
         findings = [finding for finding in found.findings if finding in _OF_DECODING]
         if Finding.HEADER_WRONG in found.findings and found.encoding != encoding:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from scrapy_charset.decoding import BOM, SURROGATE
 from scrapy_charset.formats import escapes
+from scrapy_charset.formats.edits import edited
 from scrapy_charset.sources.source import LARGEST_DOCUMENT, TOO_LARGE, SourceError
 from scrapy_charset.sources.tables.blocks import BLOCK, TextBlocks, whole_lines
 from scrapy_charset.sources.tables.mending import Column, Mender, Rows
@@ -205,7 +206,7 @@ def _mended(rows: list[Row], mender: Mender) -> str:
     for place, some in groupby(edits, attrgetter("place")):
         new = {(names[e.column], columns[e.column].values[e.position]): e.text for e in some}
         row = rows[place]
-        texts[place] = _edited(row.text, map(new.get, _strings(row.name, row.value, [])))
+        texts[place] = _with_values(row.text, map(new.get, _strings(row.name, row.value, [])))
     return "".join([row.before + text for row, text in zip(rows, texts, strict=True)])
 
 
@@ -226,12 +227,11 @@ def _strings(name: str, value: Any, found: list[tuple[str, str]]) -> list[tuple[
     return found
 
 
-def _edited(text: str, new_values: Iterable[str | None]) -> str:
-    pieces, copied = list[str](), 0
+def _with_values(text: str, new_values: Iterable[str | None]) -> str:
+    edits = []
     strings = (string for string in _STRING.finditer(text) if not string[1])
     for string, new in zip(strings, new_values, strict=True):
         if new is not None:
             is_escaped = string[0].isascii() or bool(SURROGATE.search(new))
-            pieces += (text[copied : string.start()], json.dumps(new, ensure_ascii=is_escaped))
-            copied = string.end()
-    return "".join([*pieces, text[copied:]])
+            edits.append((*string.span(), json.dumps(new, ensure_ascii=is_escaped)))
+    return edited(text, edits)

@@ -1,4 +1,4 @@
-"""Judge one table: its news while it is read, and then its judgement."""
+"""Judge one table: its results while it is read, and then its judgement."""
 
 import codecs
 import json
@@ -46,12 +46,14 @@ def judge_table(
             yield Body(file.name, file.copy_path, data, ("application/json",) * (kind is Kind.JSON))
             return
         provenance = yield from _of_text(file, kind, unpacker, blocks, draft, mender, task)
-    yield from mender.last_news()
+    yield from mender.last_results()
     repaired = mender.tally.result("")
     provenance = with_damage(provenance, b"", "", provenance.repairs, repaired)
     if Finding.INVALID_BYTES in provenance.findings and provenance.lost_characters:
         findings = (f for f in provenance.findings if f is not Finding.REPLACEMENT_CHARACTERS)
         provenance = replace(provenance, findings=tuple(findings))
+    if mender.has_lost_bytes():
+        provenance = as_lost(provenance, Finding.INVALID_BYTES)
     if mender.is_truncated:
         provenance = as_lost(provenance, Finding.TRUNCATED)
     example = json.dumps({"url": safe_url(file.uri or ""), "scrapy": "", "resolved": ""})
@@ -76,7 +78,7 @@ def _of_parquet(
             "Parquet needs pyarrow: pip install pyarrow, or the extra [parquet]"
         ) from None
     for share in mend_parquet(stream, draft, mender):
-        yield from mender.news(share)
+        yield from mender.pending_results(share)
     return _OF_PARQUET
 
 
@@ -89,7 +91,7 @@ def _of_text(
     mender: Mender,
     task: Task,
 ) -> Generator[Result, None, Provenance]:
-    mender.recoded = blocks.recoded
+    mender.recoded, mender.has_lost_bytes = blocks.recoded, lambda: blocks.has_lost_bytes
     texts: Iterable[str]
     if kind in _DELIMITED:
         texts = DelimitedTable(blocks, mender, kind is Kind.TSV, task.has_header)
@@ -106,7 +108,9 @@ def _of_text(
         for text in texts:
             if copy:
                 copy.write(text.encode(errors="replace"))
-            yield from mender.news(unpacker.bytes_read / file.size if file.size else None)
+            yield from mender.pending_results(
+                unpacker.bytes_read / file.size if file.size else None
+            )
     if unpacker.failure:
         mender.is_truncated = True
         yield Problem(file.name, f"the file is cut off or damaged ({unpacker.failure})")

@@ -3,16 +3,18 @@
 import json
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, compress, count, filterfalse
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from scrapy_charset.decoding import LOST
-from scrapy_charset.formats.fields import names_addresses
+from scrapy_charset.formats.escapes import Syntax
+from scrapy_charset.formats.fields import may_be_address, names_addresses
 from scrapy_charset.keys import invisible_characters, is_nfc
 from scrapy_charset.provenance import Status
 from scrapy_charset.repair.column import Damaged, repair_column
+from scrapy_charset.repair.layers import Span
 from scrapy_charset.repair.tally import Tally
 from scrapy_charset.sources.results import Advance, TableCounts, Task
 from scrapy_charset.sources.source import Problem
@@ -59,6 +61,7 @@ class Mender:
         self._problems: list[Problem] = []
         self._malformed = 0
         self.recoded: dict[int, dict[str, str]] = {}
+        self.has_lost_bytes: Callable[[], bool] = lambda: False
         self.counts, self.tally = TableCounts(), Tally()
         self.is_nfc, self.is_truncated = True, False
         self.invisible: Counter[str] = Counter()
@@ -75,6 +78,9 @@ class Mender:
                 damaged = {value: of_small[value] for value in values if value in of_small}
             else:
                 damaged = self._repair(values)
+            if self.has_lost_bytes():  # then the copy of an address or an id is not as it was
+                cut = (value for value in column.values if LOST in value and value not in damaged)
+                damaged |= {value: Damaged(value, [Span(value, Syntax.TEXT)]) for value in cut}
             self._describe(column.values, damaged)
             indexes = compress(count(), map(damaged.__contains__, column.values)) if damaged else ()
             found += ((column.places[i], number, i, damaged[column.values[i]]) for i in indexes)
@@ -107,17 +113,17 @@ class Mender:
     def remark(self, text: str) -> None:
         self._problems.append(Problem(self._name, text, is_remark=True))
 
-    def news(self, share: float | None) -> Iterator[Problem | Advance]:
+    def pending_results(self, share: float | None) -> Iterator[Problem | Advance]:
         yield from self._problems
         lines = [line for _, line in sorted(self._changes, key=itemgetter(0))]
         yield Advance(self._name, share, "".join(lines).encode())
         self._problems, self._changes = [], []
 
-    def last_news(self) -> Iterator[Problem | Advance]:
+    def last_results(self) -> Iterator[Problem | Advance]:
         if self._malformed > MOST_NAMED_ROWS and not self._task.lists_changes:
             more = f"{self._malformed - MOST_NAMED_ROWS:,} more rows are malformed"
             self._problems.append(Problem(self._name, f"{more}; with --changes, each is named"))
-        yield from self.news(1.0)
+        yield from self.pending_results(1.0)
 
     def _repair(self, values: Sequence[str]) -> dict[str, Damaged]:
         options = self._task.options
@@ -157,7 +163,7 @@ class Mender:
         status = Status.REPAIRED
         for span in damage.spans:
             self.tally.add(span)
-            if span.is_unreadable or LOST in span.prose.text:
+            if span.is_lost:
                 status = Status.LOST
         values = self.counts.values
         has_room = len(values) < MOST_COUNTED_COLUMNS or (column, status) in values
@@ -190,5 +196,5 @@ def _prose_of(column: Column) -> Sequence[str]:
     if column.name.endswith(_OWN_SAMPLES):
         return ()
     if names_addresses(column.name.strip()):
-        return [value for value in column.values if " " in value.strip()]
+        return list(filterfalse(may_be_address, column.values))
     return column.values

@@ -35,6 +35,7 @@ OBSCURE_CHARACTER = 24.0
 # Where labels conflict and one says UTF-8, the other is usually left over from before a conversion.
 CHARACTER_UNDER_UTF8_LABEL = 10.0
 
+# Fewer takes more damaged ISO-2022 for what it is, and more text with a stray escape for ISO-2022.
 ESCAPES_PER_ERROR = 4
 
 _UTF8_BY_STRUCTURE = Verdict(UTF8, Detection(UTF8, "structure"))
