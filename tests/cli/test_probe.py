@@ -6,6 +6,7 @@ import random
 import unicodedata
 from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from importlib.metadata import version
 from pathlib import Path
 from threading import Thread
 
@@ -188,3 +189,7 @@ def test_the_list_of_changes_cannot_be_the_store(tmp_path):
     write(tmp_path, {"a.csv": b"name\nx\n"})
     taken = ("--changes", tmp_path / "x.db", "--audit", f"{tmp_path}/./x.db")
     assert probe(tmp_path / "a.csv", *taken)[0].returncode == 2
+
+
+def test_the_version_is_the_installed_one():
+    assert command("--version").stdout == f"scrapy-charset {version('scrapy-charset')}\n"

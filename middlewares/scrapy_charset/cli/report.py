@@ -1,5 +1,6 @@
 """scrapy-charset report"""
 
+import codecs
 import gc
 import io
 import sys
@@ -75,12 +76,15 @@ def _failures(report: Report, names: list[str]) -> list[str]:
 
 
 def _save(report: Report, kind: str, arguments: Namespace, output: Path) -> None:
-    _write(report, kind, arguments, rendered := io.StringIO(newline=""))
-    text = rendered.getvalue()
-    # Excel takes a CSV file for UTF-8 only if it has a byte order mark.
-    encoding = "utf-8-sig" if kind == "csv" and not text.isascii() else "utf-8"
     with whole_file(output, may_replace=arguments.force) as file:
-        file.write(text.encode(encoding, "backslashreplace"))
+        data = io.BytesIO() if kind == "csv" else file
+        out = io.TextIOWrapper(data, "utf-8", "backslashreplace", newline="")
+        _write(report, kind, arguments, out)
+        out.detach()
+        if isinstance(data, io.BytesIO):
+            # Excel takes a CSV file for UTF-8 only if it has a byte order mark.
+            rows = data.getvalue()
+            file.writelines([b"" if rows.isascii() else codecs.BOM_UTF8, rows])
 
 
 def _write(report: Report, kind: str, arguments: Namespace, out: TextIO) -> None:
