@@ -110,5 +110,5 @@ def start_up() -> None:
     seconds, megabytes = (median(map(float, column)) for column in zip(*runs, strict=True))
     show(
         ["Added to a Scrapy process", "ms", "MB"],
-        [["import and both models", f"{seconds * 1000:.0f}", f"{megabytes:.0f}"]],
+        [["import, and two first pages", f"{seconds * 1000:.0f}", f"{megabytes:.0f}"]],
     )

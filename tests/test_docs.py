@@ -43,3 +43,17 @@ def test_every_public_name_has_a_reference_entry(page, names):
     text = (ROOT / "docs" / page).read_text("utf-8")
     assert names
     assert [name for name in names if f"`{name}" not in text] == []
+
+
+def test_every_link_between_pages_leads_to_a_heading():
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = [
+        (page.parent / name if name else page, anchor)
+        for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))
+        for name, anchor in re.findall(r"\]\(([\w./]*)#?([\w-]*)\)", page.read_text("utf-8"))
+    ]
+    assert len(links) > 40
+    assert [(p, a) for p, a in links if not p.exists() or (a and a not in anchors(p))] == []
