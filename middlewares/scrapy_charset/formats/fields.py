@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from scrapy_charset.formats.addresses import AFTER_FIRST_MARK, is_address, url_end
 from scrapy_charset.formats.escapes import Syntax
 
 # In ASCII without one of these, no damage can be seen.
@@ -21,37 +22,7 @@ def plain_except(characters: str = "") -> str:
 # Not at a space that may have been a byte of the garbled character before it.
 _GAP = re.compile(r" (?<![Â-ðГ] )(?![ \x80-\xbf\u0152-\u02dc\u2013-\u2122])")
 _IS_TELLING = re.compile(f"[^{plain_except()}]")
-_SLASH = r"(?:\\?/|\\u002[fF]|&\#47;|&\#x2[fF];)"
-_QUOTE = r"""(?:\\?["']|\\u002[27]|&quot;|&\#0?3[49];)"""
-_REST = r"""(?:[^\s<>"\\&]++|\\\\|\\(?![nrt"]|u00(?:22|3[ceCE]))|&(?!quot;|lt;|gt;))*+"""
-# Each starts at a punctuation mark, which the regex engine finds far faster than a word.
-_BREAK = re.compile(
-    rf"""[\n:.=(] (?:
-        (?<=\n) \s*+
-      | (?<=[a-zA-Z]:) {_SLASH}{{2}} {_REST}
-      | (?<=mailto:) {_REST}
-      | (?<=\bwww\.) {_REST}
-      | (?<=url\() [^)\n]{{0,2000}}+
-      | (?: (?<=href=)|(?<=src=)|(?<=srcset=)|(?<=action=)|(?<=value=)|(?<=name=)|(?<=\bid=) )
-        (?: {_QUOTE}++ (?:(?!{_QUOTE})[^\n]){{0,2000}}+ | {_REST} )
-    )""",
-    re.VERBOSE | re.ASCII,
-)
-_WHOLE_ADDRESS = re.compile(
-    rf"""\s*+(?:
-        (?: \.{{0,2}}{_SLASH} | \?(?=[^\s=]++=) ) [^\s]++
-      | [a-z][a-z+.-]{{1,15}}:{_SLASH}{{2}} [^\s]*+ (?:\ [^\s]++){{0,8}}? (?<=\.[a-z]{{3}})
-      | (?=[^\s]+? (?: [?&][\w\[\]-]{{1,40}}= | @[\w-]{{1,63}}\.\w | {_SLASH}\s*$
-                     | \.(?i:html?|php|aspx?|jsp|jpe?g|png|gif|webp|svg|pdf|zip|xml|json|js|css
-                            |mp[34]|docx?|xlsx?|csv|txt)\b )) [^\s]++
-    )\s*+""",
-    re.VERBOSE | re.ASCII,
-)
-_STARTS_AS_ADDRESS = re.compile(rf"\s*+(?:[a-z][a-z+.-]{{1,15}}:|\.{{1,2}})?{_SLASH}\S", re.ASCII)
-_LONGEST_ADDRESS = 2000
-_ADDRESS_NAME = re.compile(
-    r"(?i)(?:url|uri|href|src|link|path|slug|cursor|token|^loc|guid|(?:\b|_)id|sku)s?$"
-)
+_BREAK = re.compile(rf"[\n:.=(] (?: (?<=\n)\s*+ | {AFTER_FIRST_MARK} )", re.VERBOSE | re.ASCII)
 
 
 class Field(NamedTuple):
@@ -67,9 +38,10 @@ def in_text(
     text: str, start: int, end: int, syntax: Syntax = Syntax.TEXT, verbatim: bool = False
 ) -> Iterator[Field]:
     """The fields of running text."""
-    for found in _BREAK.finditer(text, start, end):
+    while found := _BREAK.search(text, start, end):
         yield from _in_line(text, start, found.start(), syntax, verbatim)
-        start = found.end()
+        is_url = found["url"] is not None
+        start = url_end(text, found.span("url"), end, syntax) if is_url else found.end()
     yield from _in_line(text, start, end, syntax, verbatim)
 
 
@@ -87,25 +59,6 @@ def _in_line(text: str, start: int, end: int, syntax: Syntax, verbatim: bool) ->
     if _IS_TELLING.search(text, start, end):
         fields.append(Field(start, end, syntax, verbatim))
     return fields
-
-
-def is_address(text: str, start: int, end: int, name: str = "") -> bool:
-    """Whether a whole value is an address, by its form or by the `name` that it stands under."""
-    if end - start > _LONGEST_ADDRESS:
-        return False
-    if _WHOLE_ADDRESS.fullmatch(text, start, end):
-        return True
-    return bool(name) and names_addresses(name) and may_be_address(text[start:end])
-
-
-def may_be_address(value: str) -> bool:
-    """One word, or a URL or a path that has spaces."""
-    return " " not in value.strip() or _STARTS_AS_ADDRESS.match(value) is not None
-
-
-def names_addresses(name: str) -> bool:
-    """Whether a key or a column has a name under which addresses stand."""
-    return _ADDRESS_NAME.search(name[-8:]) is not None
 
 
 def in_value(

@@ -40,7 +40,10 @@ _UP_TO_META = re.compile(
 
 _VERBATIM = ("code", "pre", "samp", "kbd")
 _ADDRESS_ELEMENTS = ("loc", "link", "guid", "url", "uri", "id")
-_SPECIAL = rf"(?i:/?(?:{'|'.join(_VERBATIM)})|option|script|{'|'.join(_ADDRESS_ELEMENTS)})[\s/>]"
+_SPECIAL = (
+    rf"(?i:/?(?:{'|'.join(_VERBATIM)})|option|script|(?:\w++:)?(?:{'|'.join(_ADDRESS_ELEMENTS)}))"
+    r"[\s/>]"
+)
 _PLAIN_VALUE = r"""\s*+(?:"[{}]*+"|'[{}]*+')""".format(*map(plain_except, "\"'"))
 _AFTER_OTHER_NAME = r"(?<!(?i:alt|tle|der|bel|ent)=)(?<!\s=)"
 _PLAIN_TAG = (
@@ -156,7 +159,7 @@ def prose(text: str, is_xml: bool) -> Iterator[Field]:
                 unclosed |= set() if closing else {name}
             # The text of an option with no value is its value.
             elif (name == "option" and "value" not in found) or (
-                is_xml and name in _ADDRESS_ELEMENTS
+                is_xml and name.rpartition(":")[2] in _ADDRESS_ELEMENTS
             ):
                 hidden_at = token.end()
 

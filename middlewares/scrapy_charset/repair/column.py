@@ -5,9 +5,10 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from scrapy_charset.formats import escapes, json_text
+from scrapy_charset.formats.addresses import is_address
 from scrapy_charset.formats.edits import edited
 from scrapy_charset.formats.escapes import Syntax
-from scrapy_charset.formats.fields import Field, in_text, is_address
+from scrapy_charset.formats.fields import Field, in_text
 from scrapy_charset.options import Options
 from scrapy_charset.repair import destroyed, scan
 from scrapy_charset.repair.layers import Span, undo_layers

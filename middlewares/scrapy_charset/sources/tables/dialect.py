@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from scrapy_charset.formats.addresses import is_address
 from scrapy_charset.formats.csv_text import delimiter_of
-from scrapy_charset.formats.fields import is_address
 
 SAMPLE_ROWS = 50
 LONGEST_NAME = 100

@@ -9,8 +9,8 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from scrapy_charset.decoding import LOST
+from scrapy_charset.formats.addresses import may_be_address, names_addresses
 from scrapy_charset.formats.escapes import Syntax
-from scrapy_charset.formats.fields import may_be_address, names_addresses
 from scrapy_charset.keys import invisible_characters, is_nfc
 from scrapy_charset.provenance import Status
 from scrapy_charset.repair.column import Damaged, repair_column

@@ -1,0 +1,87 @@
+import json
+
+import pytest
+
+from scrapy_charset import repair_text, resolve
+from tests.formats.documents import garbled
+
+DOCUMENTS = {
+    "text/plain": str,
+    "text/html": "<p>{}</p>".format,
+    "application/xml": "<feed><a>{}</a></feed>".format,
+    "text/csv": "a,b\n1,{}\n".format,
+    "application/json": lambda value: json.dumps({"a": value}),
+    "application/x-ndjson": lambda value: json.dumps([value], ensure_ascii=False),
+}
+
+
+def read(text, media_type):
+    result = resolve(text.encode(), f"{media_type}; charset=utf-8")
+    return result.text, result.provenance.status
+
+
+@pytest.mark.parametrize("media_type", DOCUMENTS)
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "详情请见https://example.com/a，这是一个新的市场，欢迎大家",
+        "https://example.com/a?b=1，这是一个新的市场",
+        "请访问www.example.com了解更多新的市场",
+        "详情请见https://example.com/a.html了解新的市场",
+        "新的市场（https://example.com/a）今天开放，另见https://example.org/b.html",
+        "联系我们的邮箱：info@example.com",
+        "请下载report.pdf，然后告诉我们。",
+        "자세한 내용은 https://example.com에서 확인하세요",
+        "Le café “https://example.com/a” est fermé",
+    ],
+)
+def test_a_sentence_that_mentions_an_address_is_restored_to_its_end(sentence, media_type):
+    document = DOCUMENTS[media_type]
+    assert read(document(garbled(sentence)), media_type) == (document(sentence), "repaired")
+
+
+def test_a_sentence_goes_on_after_a_url_in_other_damage_too():
+    sentence = "详情请见我们的网站https://example.com/a，这是一个新的市场，欢迎大家"
+    assert repair_text(garbled(sentence, "GBK")).text == sentence
+    assert repair_text(garbled(garbled(sentence))).text == sentence
+    escaped = garbled(sentence).encode("ascii", "xmlcharrefreplace").decode()
+    assert repair_text(escaped).text == sentence
+
+
+@pytest.mark.parametrize("media_type", DOCUMENTS)
+def test_a_full_stop_ends_a_url_that_has_garbled_letters_of_its_own(media_type):
+    document, url = DOCUMENTS[media_type], garbled("https://example.com/wiki/市場")
+    before, after = "詳しくはこちら", "。新しい市場が開きます"
+    text, _ = read(document(garbled(before) + url + garbled(after)), media_type)
+    assert text == document(before + url + after)
+
+
+@pytest.mark.parametrize("media_type", DOCUMENTS)
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://www.café.com/a",
+        "https://example.com/wiki/你好，世界",
+        "https://example.com/files/报告（2020）.pdf",
+        "https://example.com/find?a=1&amp;q=你好，世界",
+        "https://example.com/find?q=node.js教程",
+        "https://example.com/wiki/Bose–Einstein",
+        "mailto:jean.rené@example.com",
+    ],
+)
+def test_a_url_is_not_cut_short(url, media_type):
+    document = DOCUMENTS[media_type](garbled(url))
+    assert read(document, media_type) == (document, "clean")
+
+
+@pytest.mark.parametrize(
+    "value", ["报告，2020.pdf", "find?q=你好，世界", "/a/你好。", "café?u=http://a"]
+)
+def test_punctuation_does_not_make_a_sentence_of_a_file_name_or_a_query(value):
+    document = json.dumps({"a": garbled(value)})
+    assert read(document, "application/json") == (document, "clean")
+
+
+def test_an_address_element_is_known_under_any_prefix():
+    feed = "<urlset><image:loc>cafÃ© crÃ¨me</image:loc><image:title>{}</image:title></urlset>"
+    assert read(feed.format("Le cafÃ©"), "application/xml") == (feed.format("Le café"), "repaired")
