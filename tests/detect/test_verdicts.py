@@ -240,3 +240,11 @@ def test_gbk_that_spells_utf8_by_chance_is_not_lost_to_a_utf8_header(text):
 )
 def test_the_words_settle_a_close_reading_against_a_label(text, encoding, label):
     assert resolve(encode(text, encoding), f"text/html; charset={label}").text == text
+
+
+@pytest.mark.parametrize("start", ["", "a", "<p>"])
+@pytest.mark.parametrize("padding", [1000, 1020, 1024, 5000])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le"])
+def test_padding_that_fills_the_head_does_not_hide_the_text_after_it(start, padding, codec):
+    text = start + "\0" * padding + "<title>The market opens</title><p>It is open every day.</p>"
+    assert resolve(text.encode(codec), "text/html").text == text

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 
 HEAD = 1024
+# Padding can fill the head, so this much is read to find the bytes after it.
+PADDED_HEAD = 64 * HEAD
 # Random bytes are one in ten controls; text with a few NULs or form feeds is far below that.
 BINARY_CONTROL_SHARE = 0.04
 FEWEST_BINARY_CONTROLS = 3
@@ -39,12 +41,16 @@ def count_controls(data: bytes) -> int:
 
 def unpadded_head(data: bytes) -> bytes:
     """The first bytes without long runs of NULs, which go four at a time to keep UTF-32 in step."""
-    return _PADDING.sub(b"", data[:HEAD])
+    return _PADDING.sub(b"", data[:PADDED_HEAD])[:HEAD] if _is_padded(data) else data[:HEAD]
+
+
+def _is_padded(data: bytes) -> bool:
+    return _PADDING.search(data, 0, HEAD) is not None
 
 
 def is_mostly_text(data: bytes) -> bool:
     head = unpadded_head(data)
-    if len(head) < len(data[:HEAD]):  # up to three NULs of each run are left
+    if _is_padded(data):  # up to three NULs of each run are left
         head = head.replace(b"\0", b"")
         if count_controls(head) or not head:
             return False
