@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import subprocess
 import sys
@@ -173,3 +174,36 @@ resolve("<p>Déjà vu, привет</p>".encode(), "text/html; charset=utf-8")
 print(text_model.cache_info().currsize)
 """
     assert json.loads(subprocess.check_output([sys.executable, "-c", program.encode()])) == 0
+
+
+@pytest.mark.parametrize("codec", ["gbk", "big5", "euc_jp", "cp949"])
+@pytest.mark.parametrize("between", [" ", "、", ""])
+def test_a_table_of_characters_is_not_taken_for_another_alphabet(codec, between):
+    for first_byte in range(0xCA, 0xF0):
+        table = between.join(bytes([first_byte, b]).decode(codec) for b in range(0xB0, 0xC0))
+        fixed = repair_text(table)
+        assert (fixed.text, fixed.status) == (table, "clean")
+
+
+def test_the_result_does_not_depend_on_the_hash_seed_of_the_process():
+    rng = random.Random(7)
+    rare = [chr(code) for code in range(0x3400, 0x4400)]
+    pages = [
+        "".join(
+            f"<p>{prose(rng) if n % 2 else ' '.join(rng.sample(rare, 9))}</p>" for _ in range(20)
+        )
+        for n in range(20)
+    ]
+    program = (
+        "import json, sys, scrapy_charset\n"
+        "for page in json.load(sys.stdin): print(ascii(scrapy_charset.resolve(page.encode())))"
+    )
+    results = {
+        subprocess.check_output(
+            [sys.executable, "-c", program],
+            input=json.dumps(pages).encode(),
+            env=os.environ | {"PYTHONHASHSEED": seed},
+        )
+        for seed in "123"
+    }
+    assert len(results) == 1

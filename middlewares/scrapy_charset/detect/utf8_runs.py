@@ -74,7 +74,7 @@ def _has_utf8_run(high: HighBytes, legacy: str) -> bool:
         return True
     match = (_UTF8_RUN if single_byte else _UTF8_RUN_IN_CJK).match
     found = [match(high.padded, start) for start in starts[high.data.take(starts) < 0x80].tolist()]
-    runs = list({run[0] for run in found if run})
+    runs = list(dict.fromkeys(run[0] for run in found if run))
     if not runs:
         return False
     gains = gains_of([decode(run, legacy) for run in runs], [run.decode() for run in runs])

@@ -39,6 +39,7 @@ MOST_LATTICES, SPELLED_SHARE = 2, 0.4
 # A longer field has no place to be cut at. Its start chooses the one channel that it goes through.
 LONGEST_SEARCHED = 1500
 TWO_BYTE_SCRIPTS = "\u3000"
+SHORTEST_LIST = 4
 
 # One character of a two-byte table often spells UTF-8 by chance. These seldom do: a letter in a
 # Latin word, a word in a small alphabet, and three bytes with the start of more or with an end.
@@ -49,6 +50,8 @@ _UTF8_IN_PAIRS = re.compile(
         | (?<=\xe2\x80|\xf0\x9f) )""",
     re.VERBOSE | re.DOTALL,
 )
+_COUNTING = bytes(range(256))
+_TWO_LETTERS = re.compile(r"[^\W\d]{2}")
 _ACCENT_AND_SIGN = re.compile("[\u0300-\u030a][\x80-\xbf\u0152-\u02dc\u2013-\u2122]")
 
 
@@ -111,7 +114,7 @@ def candidates_of(fields: Sequence[Prose], only: Channel | None = None) -> list[
             proven[index] = settled
             readings.append([])
             continue
-        found, worn = _readings(field, grouped)
+        found, worn = _readings(field, grouped, is_shown=only is not None)
         if len(found) == 1 and not worn and (gain := gain_by_structure(field.text, found[0], only)):
             proven[index], found = [Candidate(gain, found[0])], []
         readings.append(found)
@@ -164,7 +167,7 @@ def could_give(channel: Channel, field: Prose) -> bool:
     return not NOT_A_CHARACTER.search(decode(data, channel.written))
 
 
-def _readings(field: Prose, rows: _Rows) -> tuple[list[Reading], list[Channel]]:
+def _readings(field: Prose, rows: _Rows, is_shown: bool) -> tuple[list[Reading], list[Channel]]:
     """What a codec gives, and the channels that have to go word by word."""
     text = field.text
     if field.has_escapes and not field.is_all_escaped and rows.utf8:
@@ -190,17 +193,30 @@ def _readings(field: Prose, rows: _Rows) -> tuple[list[Reading], list[Channel]]:
     worn += [
         channel for channel in _lattices(text, characters, rows) if channel not in exact.values()
     ]
-    has_two_byte_script = max(characters, default="") >= TWO_BYTE_SCRIPTS
-    if has_two_byte_script:
-        worn += (row for row in rows.two_byte if _may_hold_utf8(text, row, len(rows.two_byte) == 1))
+    tries_two_byte = max(characters, default="") >= TWO_BYTE_SCRIPTS and (
+        is_shown or not _is_character_list(text, characters, rows.two_byte)
+    )
+    if tries_two_byte:
+        worn += (row for row in rows.two_byte if _may_hold_utf8(text, row, is_shown))
     sound = () if field.is_all_escaped else field.escaped
     for legacy in rows.legacy:
-        if has_two_byte_script or is_single_byte(legacy[0].read):
+        if tries_two_byte or is_single_byte(legacy[0].read):
             some = misread_legacy.readings(text, sound, legacy)
             found += map(misread_legacy.by_runs, some) if field.has_escapes else some
     if mended := controls.reading_of(text):
         found.append(mended)
     return found, worn
+
+
+def _is_character_list(text: str, characters: set[str], rows: list[Channel]) -> bool:
+    """An index or a code table is poor text, and in another encoding it is just another list."""
+    if len(characters) < SHORTEST_LIST:
+        return False
+    if not _TWO_LETTERS.search(text):
+        return True
+    end = text.rstrip()[-SHORTEST_LIST:]
+    second_bytes = (end.encode(widest_codec(row.read), "ignore")[1::2] for row in rows)
+    return any(len(run) == SHORTEST_LIST and run in _COUNTING for run in second_bytes)
 
 
 def _may_hold_utf8(text: str, channel: Channel, is_shown: bool) -> bool:

@@ -71,7 +71,9 @@ def gains_of(texts: Sequence[str]) -> list[float]:
     return [
         math.inf
         if any(mark in text for mark in destroyed_marks(several=True))
-        else _run_gain(text) + sum(gains[word] for word in set(some)) - weights().destroyed
+        else _run_gain(text)
+        + sum(gains[word] for word in dict.fromkeys(some))
+        - weights().destroyed
         for text, some in zip(texts, words, strict=True)
     ]
 
