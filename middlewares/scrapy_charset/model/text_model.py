@@ -37,6 +37,7 @@ _IDEOGRAPH = "[\u2e80-\uff60]"  # slow to compile, so left to the first use
 # A reader does not see it. After a capital beyond ASCII, or "ã", it may be a byte of misread UTF-8.
 _SOFT_HYPHEN = re.compile(r"\xad(?<=[^\W\dÀ-ÞãĂЀ-ЯΆ-Ϋ].)(?=[^\W\d])")
 _MARGIN = "\0" * ORDER
+_LOWER_CASE = 0
 
 
 class Languages(IntEnum):
@@ -180,6 +181,7 @@ def _costs(texts: Sequence[str], languages: Sequence[int], strict: Sequence[bool
 
     size = len(model.case_of_shape)
     cases = model.case_of_shape.take(shapes[ORDER - 3 : -2])
+    cases[starts[:-1]] = _LOWER_CASE  # or the end of one text would change the cost of the next
     known += model.shape_costs.take(
         (cases * size + shapes[ORDER - 2 : -1]) * size + shapes[ORDER - 1 :]
     )

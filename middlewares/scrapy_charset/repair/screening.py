@@ -116,7 +116,7 @@ def signs_in_text(text: str) -> bool | set[Place]:
 def _places_show_damage(unordered: set[Place]) -> bool:
     from scrapy_charset.repair.candidates import Prose, candidates_of  # slow to import
 
-    places = sorted(unordered)  # the order decides rounding, and so which of equals are searched
+    places = sorted(unordered)  # so that every process asks the model the same question
     marked = [text for _, text in places if destroyed.may_be_destroyed(text)]
     if marked and max(destroyed.gains_of(marked)) > 0:
         return True
