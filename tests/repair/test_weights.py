@@ -17,7 +17,7 @@ CASES = {
     "unknown_word": (NEVER, "×º°”˜`”°º×", None, None, "clean"),
     "repeated_character": (NEVER, "Øªª", None, None, "clean"),
     "new_habit": (NEVER, "sociâla", None, None, "clean"),
-    "repeated_habit": (0, "±¾ÖÜ", None, "本周", "repaired"),
+    "repeated_habit": (0, "pøed", None, "před", "repaired"),
     "stray_control": (0, "Le c\x9cur", None, "Le cœur", "repaired"),
     "usual_letter": (0, "zahranièní ligy", None, "zahraniční ligy", "repaired"),
     "usual_ideograph": (NEVER, "ﾁｬｰｯｽo┐", None, None, "clean"),
