@@ -13,6 +13,7 @@ from scrapy_charset.decoding import LOST, NOT_A_CHARACTER, decode, is_single_byt
 from scrapy_charset.document import HighBytes
 from scrapy_charset.model import byte_model
 from scrapy_charset.model.hypotheses import hypotheses
+from scrapy_charset.model.weights import weights
 from scrapy_charset.repair.channels import Channel, Reading, foreign_to, misread_bytes
 
 # Of many encodings that bytes could be in, the byte model passes on this many to the text model.
@@ -59,7 +60,10 @@ def readings(text: str, escaped: Sequence[int], rows: Sequence[Channel]) -> list
         parts = []
         for before, after, place in zip(stretches, meant, [*sound, len(text)], strict=True):
             parts += [(before, after), (text[place : place + 1],) * 2]
-        found.append(Reading(channel, parts, "".join([after for _, after in parts]), switches))
+        # A cut at the end is common. A byte that is missing elsewhere is further damage.
+        wear_bits = weights().switch * "".join(meant).rstrip(LOST).count(LOST)
+        whole = "".join([after for _, after in parts])
+        found.append(Reading(channel, parts, whole, switches, wear_bits))
     return found
 
 
