@@ -18,12 +18,14 @@ MAX_TAGS = 8
 PRESCAN = 1024
 
 _OPENING = re.compile(
-    r"""\s*+(?:<\?xml\s[^<>]{0,200}?encoding\s*=\s*["']?|@charset\s*["'])([^"'<>?;]{1,200})""",
+    r"""\s*+(?:<\?xml\s[^<>]{0,200}?encoding\s*=\s*["']?|@charset\s*["'])([^"'<>?;\r\n]{1,200})""",
     re.IGNORECASE | re.ASCII,
 )
 _CHARSET_IN_CONTENT = re.compile(
     r"""charset\s*[=:]\s*(?:"([^"]*)"|'([^']*)'|["']?((?:&#?\w+;|[^;"'>])*))""", re.IGNORECASE
 )
+# With no closing quote, a value runs on into the page. A correction must not replace that part.
+_WITHIN_TAG = re.compile(r"\s*+(?:<[?%][^<>]*>|[^<>\r\n]*)")
 
 
 class Label(NamedTuple):
@@ -93,6 +95,7 @@ def _label_in(tag: str) -> Label | None:
     for name, attribute in markup.attributes(tag, 1, len(tag)).items():
         attributes.setdefault(name.replace("-", "").replace("_", ""), attribute)
     raw, start = attributes.get("charset") or _label_in_content(attributes)
+    raw = within[0] if (within := _WITHIN_TAG.match(raw)) else raw
     if not raw.strip():
         return None
     is_obeyed = obeyed_by_browsers(tag.encode("latin-1")) is not None
