@@ -77,10 +77,10 @@ def _weights_of(some: list[File]) -> list[float]:
 def fit() -> None:
     """Logistic regression, by Newton's method. A right rival is no case for doubt."""
     some = list(files(seed=0))
+    rarities = [h.rarity for h in hypotheses(with_old=True)]
     rows, outcomes = [], []
     for file in some:
         high = Document(file.data).high
-        rarities = [h.rarity for h in hypotheses(with_old=True)]
         column = int((byte_model.score_sample(high, with_old=True)[:-1] + rarities).argmin())
         rows.append(features_of(byte_model.misfits(high, column, with_old=True)))
         found = resolve(file.data, repair=False).provenance

@@ -6,12 +6,18 @@ import io
 import json
 
 from crawler.demo_site.texts import NOTICES, encode
+from scrapy_charset import resolve
 from scrapy_charset.decoding import decode
 
 LANGUAGES = ("fr", "de", "pl", "ru", "el", "ja", "zh", "ko")
 MARKUP = ("", "", " & co", ' "so"', " <b>", " a\\b", " it's", " ]] >", "; x, y", "\nnext")
 # Their second byte in Shift_JIS is a backslash, a bracket or a bar.
 TRAIL_BYTES = "来週の天気予報と価格表、評価はポイント、機能とソフト"
+
+
+def read(text, media_type="text/html", url=None):
+    result = resolve(text.encode(), f"{media_type}; charset=utf-8", url)
+    return result.text, result.provenance.status
 
 
 def garbled(text, written="UTF-8"):

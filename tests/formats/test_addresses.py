@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from scrapy_charset import repair_text, resolve
-from tests.formats.documents import garbled
+from scrapy_charset import repair_text
+from tests.formats.documents import garbled, read
 
 DOCUMENTS = {
     "text/plain": str,
@@ -13,11 +13,6 @@ DOCUMENTS = {
     "application/json": lambda value: json.dumps({"a": value}),
     "application/x-ndjson": lambda value: json.dumps([value], ensure_ascii=False),
 }
-
-
-def read(text, media_type):
-    result = resolve(text.encode(), f"{media_type}; charset=utf-8")
-    return result.text, result.provenance.status
 
 
 @pytest.mark.parametrize("media_type", DOCUMENTS)

@@ -3,14 +3,10 @@ import json
 import pytest
 
 from scrapy_charset import resolve
+from tests.formats.documents import read
 
 GARBLED, RESTORED = "Le cafÃ© du musÃ©e", "Le café du musée"
 SOUND = "<p>Déjà vu — über</p>"
-
-
-def read(text, media_type="text/html", url=None):
-    result = resolve(text.encode(), f"{media_type}; charset=utf-8", url)
-    return result.text, result.provenance.status
 
 
 @pytest.mark.parametrize(

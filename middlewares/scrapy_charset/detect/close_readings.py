@@ -8,7 +8,7 @@ from scrapy_charset.decoding import LOST, NOT_A_CHARACTER, UTF8, decode, keeps_a
 from scrapy_charset.detect.priors import CHOSEN_LABEL, LabelWeights
 from scrapy_charset.detect.verdict import Verdict, weigh
 from scrapy_charset.document import Document
-from scrapy_charset.model.text_model import least_costs, usual_cost
+from scrapy_charset.model.text_model import excess_costs, least_costs, usual_cost
 
 # The pairs have already seen part of what the words show.
 TEXT_SHARE = 0.8
@@ -50,7 +50,7 @@ def with_label_upheld(document: Document, verdict: Verdict, label_weights: Label
     if verdict.encoding == UTF8:
         rival -= BITS_PER_UTF8_BYTE * len(document.high.positions)
     else:  # nothing but its text speaks for it, so what is odd in that counts twice
-        rival += max(0.0, least_costs(texts[1:], strict=True)[0] - usual_cost(texts[1]))
+        rival += max(0.0, excess_costs(texts[1:])[0])
     costs = {label: labelled - weight, verdict.encoding: rival}
     if verdict.detection and costs[label] < costs[verdict.encoding]:
         return weigh(costs, verdict.detection)

@@ -88,18 +88,14 @@ def judge_legacy(
     contest = _Contest(document, declarations, label_weights, options, surroundings)
     named = [name for name, _ in label_weights if name != UTF8]
     if not any(is_modelled(name, with_old=True) and not is_modelled(name) for name in named):
-        verdict = contest.verdict(with_old=False)
+        verdict, is_plain = contest.verdict(with_old=False)
         # A few words in a page are too little to name an old encoding.
-        if surroundings or dict(label_weights).get(verdict.encoding, 0) >= CHOSEN_LABEL:
+        if is_plain or surroundings or dict(label_weights).get(verdict.encoding, 0) >= CHOSEN_LABEL:
             return verdict
-        if contest.is_plain and not verdict.fits_poorly:
-            return verdict
-    return contest.verdict(with_old=True)
+    return contest.verdict(with_old=True)[0]
 
 
 class _Contest:
-    """`is_plain` says that the last verdict leaves no reason to try more encodings."""
-
     def __init__(
         self,
         document: Document,
@@ -112,9 +108,9 @@ class _Contest:
         self._label_weights, self._named = label_weights, dict(label_weights)
         self._surroundings = surroundings
         self._is_web_page = bool(surroundings or _STARTS_AS_MARKUP.match(document.body))
-        self.is_plain = True
 
-    def verdict(self, with_old: bool) -> Verdict:
+    def verdict(self, with_old: bool) -> tuple[Verdict, bool]:
+        """The verdict, and whether it leaves no reason to try more encodings."""
         document, high, named = self._document, self._document.high, self._named
         spacing = len(document.excerpt) // len(high.positions)
         sparseness = sparseness_of(self._surroundings.spacing if self._surroundings else spacing)
@@ -123,9 +119,8 @@ class _Contest:
         score = byte_model.score_sample if is_small else byte_model.score_distinct
         costs = self._contenders(fit := score(high, with_old), priors, with_old)
         if not is_small and _is_close(costs, named):
-            costs = self._contenders(
-                fit := byte_model.score_sample(high, with_old), priors, with_old
-            )
+            fit = byte_model.score_sample(high, with_old)
+            costs = self._contenders(fit, priors, with_old)
         unprompted = fit + prior_costs((), sparseness, with_old)
         fits_poorly = fit.item(-1) <= fit.item(unprompted[:-1].argmin())
         if _is_close(costs, named):
@@ -134,14 +129,14 @@ class _Contest:
         column = int(unprompted[:-1].argmin())
         best, winner = hypotheses(with_old)[column], min(costs, key=costs.__getitem__)
         is_alike = document.reads_alike(best.encoding, winner)
-        doubt = 0.0
+        doubt, is_plain = 0.0, True
         if not any(document.reads_alike(name, winner) for name in named):
             misfits = byte_model.misfits(high, column, with_old)
             doubt = doubt_about(misfits, self._is_web_page)
             is_usual = is_small and min(high.distinct) >= FIRST_LETTER and misfits.max() < 0
-            self.is_plain = doubt < DOUBTFUL if self._is_web_page else bool(is_usual)
+            is_plain = doubt < DOUBTFUL if self._is_web_page else bool(is_usual)
         detection = _detection(winner if is_alike else best.encoding, best.language)
-        return weigh(costs, detection, fits_poorly, doubt)
+        return weigh(costs, detection, fits_poorly, doubt), is_plain and not fits_poorly
 
     def _close_call(self, fit: Bits, priors: Bits, with_old: bool) -> tuple[dict[str, float], Bits]:
         """The costs with all further evidence, and the part of it that is in the bytes."""
@@ -165,52 +160,45 @@ class _Contest:
         return costs, more
 
     def _contenders(self, fit: Bits, priors: Bits, with_old: bool) -> dict[str, float]:
-        return _contenders(self._document, fit, priors, self._named, self._options, with_old)
+        """The cost of each different reading that is near the best, under its likeliest name."""
+        document, named, options = self._document, self._named, self._options
+        encodings, starts = _columns(with_old)
+        costs = np.minimum.reduceat(fit + priors, starts)
+        leader = int(costs[:-1].argmin())
+        for encoding, weight in named.items():
+            # A label that leads a page of any size needs no protection.
+            if is_modelled(encoding, with_old) and (
+                encoding != encodings[leader] or len(document.high.positions) <= FEW
+            ):
+                index, bound = (
+                    encodings.index(encoding),
+                    worst_fit(document.high, fit, weight) - weight,
+                )
+                matters = bound < min(costs.item(index), costs.item(leader) + CONTENTION)
+                if matters and decodes_to_characters(document, encoding):
+                    costs[index] = bound
+        contenders: dict[str, float] = {}
+        best = math.inf
+        for index in costs[:-1].argsort(kind="stable").tolist():
+            cost, encoding = costs.item(index), encodings[index]
+            if cost > best + CONTENTION:
+                break
+            if not options.permits(encoding):
+                continue
+            if is_single_byte(encoding):
+                if any(map(partial(document.reads_alike, encoding), contenders)):
+                    continue
+            elif cost < best + WORTH_DECODING and LOST in (reading := document.reading(encoding)):
+                sampled_share = min(1.0, byte_model.SAMPLE / len(document.high.positions))
+                cost += INVALID_SEQUENCE * sampled_share * reading.count(LOST)
+            contenders[encoding] = cost
+            best = min(best, cost)
+        return contenders or {min(options.allow, default=WESTERN): 0.0}
 
 
 @cache
 def _detection(encoding: str, language: str) -> Detection:
     return Detection(encoding, "byte-model", language)
-
-
-def _contenders(
-    document: Document,
-    fit: Bits,
-    priors: Bits,
-    named: dict[str, float],
-    options: Options,
-    with_old: bool,
-) -> dict[str, float]:
-    """The cost of each different reading that is near the best, under its likeliest name."""
-    encodings, starts = _columns(with_old)
-    costs = np.minimum.reduceat(fit + priors, starts)
-    leader = int(costs[:-1].argmin())
-    for encoding, weight in named.items():
-        # A label that leads a page of any size needs no protection.
-        if is_modelled(encoding, with_old) and (
-            encoding != encodings[leader] or len(document.high.positions) <= FEW
-        ):
-            index, bound = encodings.index(encoding), worst_fit(document.high, fit, weight) - weight
-            matters = bound < min(costs.item(index), costs.item(leader) + CONTENTION)
-            if matters and decodes_to_characters(document, encoding):
-                costs[index] = bound
-    contenders: dict[str, float] = {}
-    best = math.inf
-    for index in costs[:-1].argsort(kind="stable").tolist():
-        cost, encoding = costs.item(index), encodings[index]
-        if cost > best + CONTENTION:
-            break
-        if not options.permits(encoding):
-            continue
-        if is_single_byte(encoding):
-            if any(map(partial(document.reads_alike, encoding), contenders)):
-                continue
-        elif cost < best + WORTH_DECODING and LOST in (reading := document.reading(encoding)):
-            sampled_share = min(1.0, byte_model.SAMPLE / len(document.high.positions))
-            cost += INVALID_SEQUENCE * sampled_share * reading.count(LOST)
-        contenders[encoding] = cost
-        best = min(best, cost)
-    return contenders or {min(options.allow, default=WESTERN): 0.0}
 
 
 def _is_close(costs: dict[str, float], named: dict[str, float]) -> bool:

@@ -32,6 +32,7 @@ _FULL_STOP = "|".join(
     for spelling in (form, json.dumps(form)[1:-1])
 )
 
+_SCHEME = "[a-z][a-z+.-]{1,15}:"
 _SLASH = r"(?:\\?/|\\u002[fF]|&\#47;|&\#x2[fF];)"
 _QUOTE = r"""(?:\\?["']|\\u002[27]|&quot;|&\#0?3[49];)"""
 _ESCAPE = r"""\\\\|\\(?![nrt"]|u00(?:22|3[ceCE]))|&(?!quot;|lt;|gt;)"""
@@ -56,17 +57,17 @@ _TO_FULL_STOP = rf"""(?:(?!{_FULL_STOP})(?:[^\s<>"\\&]|{_ESCAPE}))*+"""
 _ENDS_WITH_HOST = r"[\w.:@-]+\.[a-z]{2,}(?::\d+)?"
 _HOST_GOES_ON = r"[^\s/.:]*+\.[a-z]"
 _HOLDS_URL = r"[^/?=]*(?:[a-z]://|\bwww\.)"
-_STARTS_AS_URL = r"\s*+[a-z][a-z+.-]{1,15}://([!-~]*+)"
+_STARTS_AS_URL = rf"\s*+{_SCHEME}//([!-~]*+)"
 
 _WHOLE = re.compile(
     rf"""\s*+(?:
         (?: \.{{0,2}}{_SLASH} | \?(?=[^\s=]++=) ) [^\s]++
-      | [a-z][a-z+.-]{{1,15}}:{_SLASH}{{2}} [^\s]*+ (?:\ [^\s]++){{0,8}}? (?<=\.[a-z]{{3}})
+      | {_SCHEME}{_SLASH}{{2}} [^\s]*+ (?:\ [^\s]++){{0,8}}? (?<=\.[a-z]{{3}})
       | (?=[^\s]+? (?: {_QUERY} | @[\w-]{{1,63}}\.\w | {_SLASH}\s*$ | {_EXTENSION}\b )) [^\s]++
     )\s*+""",
     _FLAGS,
 )
-_STARTS_AS_ADDRESS = re.compile(rf"\s*+(?:[a-z][a-z+.-]{{1,15}}:|\.{{1,2}})?{_SLASH}\S", re.ASCII)
+_STARTS_AS_ADDRESS = re.compile(rf"\s*+(?:{_SCHEME}|\.{{1,2}})?{_SLASH}\S", re.ASCII)
 _NAME = re.compile(
     r"(?i)(?:url|uri|href|src|link|path|slug|cursor|token|^loc|guid|(?:\b|_)id|sku)s?$"
 )

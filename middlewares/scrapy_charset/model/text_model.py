@@ -96,6 +96,12 @@ def least_costs(texts: Sequence[str], strict: bool) -> list[float]:
     return [min(islice(costs, len(some))) for some in tries]
 
 
+def excess_costs(texts: Sequence[str]) -> list[float]:
+    """What each text costs in its best language, beyond what good text does."""
+    best = least_costs(texts, strict=True)
+    return [cost - usual_cost(text) for text, cost in zip(texts, best, strict=True)]
+
+
 def code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 

@@ -29,7 +29,7 @@ from scrapy_charset.document import BLOCK, Document, around_marks, between_chara
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.model.known_words import is_in_known_word
-from scrapy_charset.model.text_model import code_points, least_costs, usual_cost
+from scrapy_charset.model.text_model import code_points, excess_costs
 from scrapy_charset.repair import destroyed, scan
 
 # These trade time on sound pages against damage that is missed. They decide no repair.
@@ -122,7 +122,7 @@ def _places_show_damage(unordered: set[Place]) -> bool:
         return True
     # Most places are dismissed because their word is good text.
     odd = [place for place in places if not place.pair.isascii() and not place.text.isascii()]
-    excess = _excess_costs(list(map(_word_of, odd)))
+    excess = excess_costs(list(map(_word_of, odd)))
     worst = sorted(zip(excess, odd, strict=True), reverse=True)
     texts = list(dict.fromkeys(place.text for bits, place in worst if bits > -SLACK / 4))
     found = candidates_of(list(map(Prose, texts[:MOST_SEARCHED])))
@@ -235,12 +235,6 @@ def _around(body: bytes, place: int, encoding: str) -> str:
     before = _EDGE.split(body[max(0, place - CONTEXT) : place])[-1]
     after = _EDGE.split(body[place : place + CONTEXT], 1)[0]
     return escapes.read(decode(before + after, encoding).strip(LOST), Syntax.TEXT)
-
-
-def _excess_costs(words: list[str]) -> list[float]:
-    """What each word costs in its best language, beyond what good text does."""
-    best = least_costs(words, strict=True)
-    return [cost - usual_cost(word) for word, cost in zip(words, best, strict=True)]
 
 
 def _word_of(place: Place) -> str:

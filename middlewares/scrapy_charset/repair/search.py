@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from scrapy_charset.decoding import LOST, UTF8
 from scrapy_charset.model.alphabets import alphabet_of
+from scrapy_charset.model.known_words import FIRST_UNSPACED
 from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
 from scrapy_charset.repair.candidates import Prose, candidates_of, could_give
@@ -37,7 +38,6 @@ FIELDS_PER_ODD_ONE = 10
 SMALL_PAGE = 60
 MOST_TELLING_LETTERS = 2
 ALPHABET_SAMPLE = 20_000
-FIRST_IDEOGRAPH = "\u2e80"
 
 
 class Context(NamedTuple):
@@ -310,4 +310,4 @@ def _best_whole(found: Sequence[Candidate], channel: Channel) -> Candidate | Non
 
 
 def _letters(text: str) -> set[str]:
-    return {c for c in set(text.lower()) if "\x7f" < c < FIRST_IDEOGRAPH and c.isalpha()}
+    return {c for c in set(text.lower()) if "\x7f" < c < FIRST_UNSPACED and c.isalpha()}

@@ -63,10 +63,11 @@ def mend_parquet(stream: BufferedReader, draft: Path | None, mender: Mender) -> 
 def _opened(source: Any, is_copied: bool) -> Any:
     """INT96 times are read in nanoseconds, unless a date such as 9999-12-31 would overflow them."""
     open_in = partial(pq.ParquetFile, source, buffer_size=1 << 16, pre_buffer=False)
-    exact, wide = open_in(), open_in(coerce_int96_timestamp_unit="us")
+    exact = open_in()
     paths = [column.path for column in exact.schema if column.physical_type == "INT96"]
     if not (is_copied and paths):
         return exact
+    wide = open_in(coerce_int96_timestamp_unit="us")
     overflows = has_nanoseconds = False
     both = (table.iter_batches(MOST_ROWS, columns=paths) for table in (exact, wide))
     for batches in zip(*both, strict=True):
