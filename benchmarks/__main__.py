@@ -26,6 +26,7 @@ def main() -> None:
     benchmarks: dict[str, Callable[[], None]] = {
         "accuracy": lambda: scores.accuracy(slices(), arguments.chart),
         "speed": lambda: scores.speed(slices()),
+        "choosing": lambda: scores.choosing(slices()),
         "calibration": lambda: scores.calibration(slices()),
         "crawl": lambda: crawls.crawl_cost(slices()),
         "crawl-memory": lambda: crawls.crawl_memory(slices()),

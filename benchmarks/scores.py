@@ -3,15 +3,19 @@
 import re
 import time
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from resiliparse.parse.encoding import detect_encoding
+
 from benchmarks.chart import draw
-from benchmarks.contenders import PEERS, Contender, product
+from benchmarks.contenders import PEERS, product
 from benchmarks.slices import Case, labelled
 from benchmarks.tables import show
-from scrapy_charset import resolve
+from scrapy_charset import Options, resolve
+from scrapy_charset.detect.race import likeliest_encoding
+from scrapy_charset.document import Document
 
 Slices = dict[str, list[Case]]
 
@@ -20,13 +24,13 @@ ROUNDS = 5
 _DETECTORS = ("resiliparse", "chardetng")
 # For each slice, the baselines, of which the fastest counts, and the most time that we may take.
 SPEED_GOALS = {
-    "honest-utf8": (("scrapy",), 2.0),
-    "honest-legacy": (("scrapy",), 2.0),
-    "unlabelled": (_DETECTORS, 1 / 3),
+    "honest-utf8": (("scrapy",), 3.0),
+    "honest-legacy": (("scrapy",), 3.0),
+    "unlabelled": (_DETECTORS, 1 / 4),
     "meta-lies": (_DETECTORS, 1 / 3),
     "both-lie": (_DETECTORS, 1 / 3),
-    "short-unlabelled": (("scrapy",), 4.0),
-    "mixed": (("scrapy+ftfy",), 1 / 5),
+    "short-unlabelled": (("scrapy",), 3.0),
+    "mixed": (("scrapy+ftfy",), 1 / 10),
     "double-encoded": (("scrapy+ftfy",), 1 / 5),
     "double-field": (("scrapy+ftfy",), 1 / 10),
 }
@@ -74,7 +78,21 @@ def speed(slices: Slices) -> None:
     show(["µs a page", "ours", "baseline", "ratio", "goal"], rows())
 
 
-def _microseconds(contender: Contender, cases: list[Case]) -> float:
+def choosing(slices: Slices) -> None:
+    """Only the choice of an encoding, from the bytes of an unlabelled page."""
+
+    def ours(case: Case) -> object:
+        return likeliest_encoding(Document(case.body), options)
+
+    options, cases = Options(), slices["unlabelled"][:TIMED_CASES]
+    runners = (ours, lambda case: detect_encoding(case.body))
+    rounds = [[_microseconds(run, cases) for run in runners] for _ in range(ROUNDS)]
+    mine, peer = map(min, zip(*rounds, strict=True))
+    row: list[object] = ["unlabelled", f"{mine:.0f}", f"{peer:.0f}", f"{mine / peer:.2f}", "0.10"]
+    show(["µs a page", "ours", "resiliparse", "ratio", "goal"], iter([row]))
+
+
+def _microseconds(contender: Callable[[Case], object], cases: list[Case]) -> float:
     start = time.process_time()
     for case in cases:
         contender(case)

@@ -1,4 +1,7 @@
-"""Coverage-guided fuzzing of the label parsers, the tokenisers and resolve(): `make fuzz`."""
+"""Coverage-guided fuzzing of the label parsers, the tokenisers and resolve(): `make fuzz`.
+
+The kernels run compiled, where a fault would be an IndexError, a crash or a hang.
+"""
 
 import sys
 from pathlib import Path

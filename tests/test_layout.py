@@ -8,11 +8,11 @@ import scrapy_charset
 
 PACKAGE = Path(scrapy_charset.__file__).parent
 ROWS = [
-    "decoding document explanation keys masking options provenance repair_log safe_text signals "
+    "kernels",
+    "decoding explanation keys masking options provenance repair_log safe_text signals "
     "versions whole_files",
-    "formats",
-    "labels",
-    "model",
+    "formats model",
+    "document labels",
     "detect repair",
     "record resolution",
     "audit sources",

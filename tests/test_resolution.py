@@ -1,4 +1,3 @@
-import json
 import random
 import re
 import subprocess
@@ -38,6 +37,8 @@ def test_reported_faults_come_out_right(fault):
 def test_damaged_fields_and_documents_come_out_right(case):
     result = resolve(body_of(case), case["content_type"], case["url"])
     assert mistakes(case, result.text) == []
+    if "unchanged" in case:
+        assert result.text == body_of(case).decode(case["unchanged"])
     assert result.provenance.status == case.get("status", result.provenance.status)
     reading = VIEWS[case.get("view")](result.text)
     assert [text for text in case.get("expect_decoded", ()) if text not in reading] == []
@@ -133,15 +134,11 @@ def test_text_is_refused_with_a_clear_error():
         resolve("text")
 
 
-def test_resolving_imports_no_scrapy_and_loads_the_byte_model_only_on_need():
+def test_resolving_imports_neither_scrapy_nor_numpy():
     program = """
-import json, sys
+import sys
 from scrapy_charset import resolve
-from scrapy_charset.model.byte_model import byte_model
-resolve("<p>привет</p>".encode(), "text/html; charset=utf-8")
-print(json.dumps(["scrapy" in sys.modules, byte_model.cache_info().currsize]))
+resolve("<p>привет CafÃ©</p>".encode() + b" d\\xe9j\\xe0", "text/html; charset=utf-8")
+print(sorted({"scrapy", "numpy", "Cython"} & sys.modules.keys()))
 """
-    assert json.loads(subprocess.check_output([sys.executable, "-c", program.encode()])) == [
-        False,
-        0,
-    ]
+    assert subprocess.check_output([sys.executable, "-c", program.encode()]).strip() == b"[]"

@@ -4,18 +4,16 @@ import random
 import re
 
 from scrapy_charset.decoding import LOST, UTF8, decode, python_codec
+from scrapy_charset.model.channels import Channel
 from scrapy_charset.model.hypotheses import hypotheses
-from scrapy_charset.repair.channels import Channel
 
 _HOLES = re.compile("[\x81\x8d\x8f\x90\x9d]")
 
 
 def languages_in(encoding: str) -> list[str]:
-    """The languages that an encoding was made for, without the special ways of writing them."""
-    own = (
-        h.language for h in hypotheses() if h.encoding == encoding and "-" not in h.language[2:3]
-    )
-    return [*own, *(["zh-hant"] if encoding == "Big5" else [])]
+    """The languages that an encoding was made for."""
+    own = [h.language for h in hypotheses() if h.encoding == encoding and h.is_usual]
+    return own or ["de"]
 
 
 def misread(text: str, channel: Channel) -> str:

@@ -8,6 +8,8 @@ from functools import cache
 
 from babel import localedata
 
+from scrapy_charset.decoding import WESTERN, decode, encode_exactly
+from scrapy_charset.model.hypotheses import family_of, hypotheses
 from training.vocabulary import LOCALE_NAMES, vocabulary
 
 FEWEST_WORDS = 100
@@ -61,8 +63,21 @@ def words_of(language: str) -> dict[str, float]:
         for phrase, share in source.items():
             for word in split_words(phrase):
                 shares[word] = shares.get(word, 0) + share * scale
+    for word in list(_misread_words(shares, language)):
+        shares.pop(word, None)
     total = sum(shares.values())
     return {word: share / total for word, share in sorted(shares.items()) if share}
+
+
+def _misread_words(shares: dict[str, float], language: str) -> Iterator[str]:
+    """The word lists come from the web, and so hold mojibake of their own, such as `giriþ`."""
+    if not family_of(language):
+        return
+    for encoding in {h.encoding for h in hypotheses() if h.language == language and h.is_usual}:
+        for word, share in shares.items():
+            data = None if word.isascii() else encode_exactly(word, encoding)
+            if data and 0 < shares.get(seen := decode(data, WESTERN), 0) < share:
+                yield seen
 
 
 def split_words(text: str) -> list[str]:

@@ -14,6 +14,8 @@ from training.languages import words_of
 from training.vocabulary import UNSPACED, vocabulary
 
 UPPERCASE_SHARE = 0.05
+# Quoted titles and brands are often in capitals.
+UPPERCASE_HEADING_SHARE = 0.08
 CAPITALISED_SHARE = 0.06
 CURLY_APOSTROPHE_SHARE = 0.5
 OWN_DIGITS_SHARE = 0.25
@@ -44,15 +46,8 @@ _HALF_WIDTH = {
 }
 
 
-def page_text(language: str, length: int, informal: bool = False) -> str:
-    """About `length` words of the language, the same on every run.
-
-    `informal` adds the typography of chat and formulas, which only the text model is shown.
-    """
-    if language == "he-visual":
-        return page_text("he", length)[::-1].translate(str.maketrans("<>()", "><)("))
-    if language == "ja-kana":
-        return _half_width_names(length)
+def page_text(language: str, length: int) -> str:
+    """About `length` words of the language, the same on every run."""
     rng = random.Random(language)
     words = _words(language, rng)
     space_share = SPACE_SHARES.get(language, 1.0)
@@ -67,7 +62,7 @@ def page_text(language: str, length: int, informal: bool = False) -> str:
         word = next(words)
         return _upper(word[0], language) + word[1:] if slot[0] == "W" else word
 
-    patterns = _patterns(language) | (_TYPOGRAPHY["informal"] if informal else {})
+    patterns = _patterns(language) | _TYPOGRAPHY["informal"]
     pieces = []
     for pattern in rng.choices(list(patterns), list(patterns.values()), k=length):
         if pattern in _TYPOGRAPHY["symbols"] and rng.random() < ANYWHERE_SHARE:
@@ -76,6 +71,8 @@ def page_text(language: str, length: int, informal: bool = False) -> str:
         piece = _SLOT.sub(fill, pattern)
         if rng.random() < UPPERCASE_SHARE:
             piece = _upper(piece + next(words), language) + " "
+        elif not pattern.isascii() and rng.random() < UPPERCASE_HEADING_SHARE:
+            piece = _upper(piece, language)
         pieces.append(piece if rng.random() < space_share else piece.removesuffix(" "))
     return "".join(pieces).replace("~", "\N{NO-BREAK SPACE}")
 
@@ -98,18 +95,6 @@ def _toned(character: str) -> str:
 
 def in_half_width(word: str) -> str:
     return unicodedata.normalize("NFD", word.translate(_AS_KATAKANA)).translate(_HALF_WIDTH)
-
-
-def _half_width_names(length: int) -> str:
-    """Japanese bank and payroll files spell everything in half-width katakana."""
-    rng = random.Random("ja-kana")
-    spelled = {in_half_width(word): share**0.5 for word, share in vocabulary("ja").items()}
-    words = _draw(
-        {w: share for w, share in spelled.items() if len(w) > 1 and min(w) >= "\uff66"}, rng
-    )
-    return "".join(
-        next(words) + rng.choice([" ", " ", ",", "\n", "<>", '","', ""]) for _ in range(length)
-    )
 
 
 def _patterns(language: str) -> dict[str, float]:
@@ -181,7 +166,7 @@ def _script(language: str) -> str:
 def _accented_words(script: str) -> dict[str, float]:
     found: dict[str, float] = {}
     if script in ("LATIN", "CYRILLIC"):
-        for language in sorted({h.language for h in hypotheses()} - {"he-visual", "ja-kana", "vi"}):
+        for language in sorted({h.language for h in hypotheses() if h.is_usual} - {"vi"}):
             if _script(language) == script:
                 for word, share in vocabulary(language).items():
                     if not word.isascii():

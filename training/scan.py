@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_charset.decoding import HIGH_BYTES, LOST, UTF8, WESTERN, decode, is_single_byte
-from scrapy_charset.model.hypotheses import language_share
-from scrapy_charset.model.pair_model import STEPS_PER_BIT, code_units
-from scrapy_charset.repair import scan
-from scrapy_charset.repair.channels import channels, destroyed_marks
+from scrapy_charset.kernels.layout import STEPS_PER_BIT
+from scrapy_charset.model.channels import channels, rows
+from scrapy_charset.model.hypotheses import family_of, language_share
 from training import shapes
 from training.damage import languages_in, misread, worn
 from training.languages import languages, words_of
@@ -28,7 +27,9 @@ LEAST_SHARE, ANY_NEIGHBOUR = 2e-6, 0.01
 LEAST_DAMAGED_SHARE = 1e-6
 RATIO_CLASSES = (-4, -2, -1, 0, 1, 2, 3, 5, 7)
 
-CERTAIN = scan.CERTAIN / STEPS_PER_BIT
+# What a pair gets that is next to never sound, and one that is just worth a look.
+CERTAIN, WORTH_A_LOOK = 30, 2
+COMMON_CHANNEL = 5
 END_OF_FIELD = -8 * STEPS_PER_BIT
 LARGE = 8
 AT_END_OF_WORD = 6
@@ -68,9 +69,11 @@ def fit(texts: Mapping[str, str]) -> dict[str, NDArray[np.generic]]:
         in_damaged = np.maximum(in_damaged, shares(units) * 2 ** (-rarity / 2))
     bits = np.clip(np.log2(in_damaged / in_sound), MOST_AGAINST, MOST_FOR)
     # A pair that is sound only in a small language, as "ið" is, is just worth a look.
-    twins = np.isin(np.arange(size), symbol_of[code_units("".join(scan.latin_twins()))])
-    is_common_damage = (in_damaged > 50 * in_large) & (in_damaged > 1e-3) & (twins | twins[:, None])
-    bits = np.where(is_common_damage, np.maximum(bits, scan.FIELD_EVIDENCE / STEPS_PER_BIT), bits)
+    twins = np.isin(np.arange(size), symbol_of[code_units(_latin_twins())])
+    is_common_damage = (in_damaged > 20 * in_large) & (in_damaged > 5e-4) & (twins | twins[:, None])
+    bits = np.where(is_common_damage, np.maximum(bits, WORTH_A_LOOK), bits)
+    # Only a pair that sound text is known to have can be certainly sound.
+    bits = np.where(in_sound < 2 * LEAST_SHARE, np.maximum(bits, WORTH_A_LOOK), bits)
     bits = np.where(_is_typography(symbol_of), np.minimum(bits, 0), bits)
     bits = np.maximum(bits, _of_utf8(symbol_of, in_sound, in_damaged))
     never_sound = symbol_of[[*range(0x80, 0xA0), ord(LOST)]]
@@ -81,7 +84,25 @@ def fit(texts: Mapping[str, str]) -> dict[str, NDArray[np.generic]]:
     # All characters beyond the first plane share the last place. A surrogate is never sound.
     symbol_of = np.append(symbol_of, symbol_of[0xDC00])
     symbol_of[0xD800:0xE000] = symbol_of[ord(LOST)]
-    return {"symbol_of": symbol_of.astype(np.uint16), "evidence": steps}
+    return {"symbols": symbol_of.astype(np.uint16), "evidence": steps}
+
+
+def code_units(text: str) -> NDArray[np.uint16]:
+    return np.frombuffer(text.encode("utf-16-le", "surrogatepass"), "<u2")
+
+
+def _latin_twins() -> str:
+    """The characters that another Latin encoding's letters often become."""
+    return "".join(
+        seen
+        for row in channels()
+        if row.written != UTF8 and row.read == WESTERN and row.rarity < COMMON_CHANNEL
+        if family_of(languages_in(row.written)[0]) and is_single_byte(row.written)
+        for seen, meant in zip(
+            *(decode(HIGH_BYTES, n) for n in (row.read, row.written)), strict=True
+        )
+        if meant.isalpha() and meant != seen
+    )
 
 
 def _is_typography(symbol_of: NDArray[np.intp]) -> NDArray[np.bool_]:
@@ -101,6 +122,8 @@ def _is_typography(symbol_of: NDArray[np.intp]) -> NDArray[np.bool_]:
     found[symbol_of[code_units(OPENING_MARKS)]] |= is_letter & is_plain
     for mark in symbol_of[code_units(MARKS_BESIDE_WORDS)]:
         found[mark] = found[:, mark] = True
+    private = symbol_of[0xE000:0xF900]
+    found[private] = found[:, private] = False
     return found
 
 
@@ -129,7 +152,7 @@ def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats, in_damaged: Floats) 
                 found[:, closers] = np.minimum(found[:, closers], AT_END_OF_WORD)
             bits[pairs] = np.maximum(bits[pairs], found)
             if channel is channels()[0]:
-                bits[pairs] = np.maximum(bits[pairs], scan.FIELD_EVIDENCE / STEPS_PER_BIT)
+                bits[pairs] = np.maximum(bits[pairs], WORTH_A_LOOK)
                 # The first bytes of nearly all Latin, Greek and Cyrillic text, and of punctuation.
                 bits[np.ix_(symbols("ÂÃÄÅÎÏÐÑ"), tails)] = CERTAIN
                 bits[np.ix_(symbols(ascii_lowercase), symbols("ÂÃÄÅ"))] = CERTAIN
@@ -143,11 +166,12 @@ def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats, in_damaged: Floats) 
 def _damaged(texts: Mapping[str, str]) -> Iterator[tuple[str, float]]:
     rng = random.Random(0)
     everyone = "".join(t[: int(4000 * language_share(n) ** 0.5)] for n, t in texts.items())
-    for mark in filter(str.isalpha, destroyed_marks()):
+    for mark in filter(str.isalpha, rows()["destroyed"]["marks"]):
         yield re.sub("[^\0-\x7f]", mark, everyone), 0
     for channel in channels():
         if channel.written != UTF8:
-            for language in languages_in(channel.written):
+            guests = [] if is_single_byte(channel.written) else ["ru", "en"]
+            for language in (*languages_in(channel.written), *guests):
                 rarity = channel.rarity + 2 * (language in ("en", "de"))
                 yield misread(texts[language][: 5 * CHARACTERS], channel), rarity
             continue

@@ -7,10 +7,11 @@ import unicodedata2
 from numpy.typing import NDArray
 
 from scrapy_charset.decoding import HIGH_BYTES, LOST, decode
+from scrapy_charset.kernels.layout import LAST_CODE, NO_PLAIN_LETTER
 
 # Two planes, and one place for all that lies beyond, which is mostly rare Han.
-CODE_POINTS = 0x20001
-EDGE = "edge"
+CODE_POINTS = LAST_CODE + 1
+FIRST_SCRIPTS = ("", "start of text", "LATIN")
 LETTER_SHAPES = ("latin lower", "latin upper", "lower", "upper", "cjk", "uncased")
 
 _SYMBOL_TABLES = ("windows-1252", "windows-1250", "windows-1251", "windows-1253", "macintosh")
@@ -19,10 +20,11 @@ _OWN_SHAPES = {
     *"，。、：（）「」！？・\u3000،؟\u200c\u200d\ufe0f",
 }
 _NOT_LETTERS = "µºªˆˇƒ"
+_WITHOUT_STROKE = dict(zip("øæœßðþđłıħŧŋɛɔəɓɗƙƴɨʉɣʒ", "oeesdtdlihtneoebdkyiugz", strict=True))
 _CJK = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC")
 _KINDS = {
     "Cc": "control", "Cn": "unassigned", "Co": "private", "Cs": "unassigned", "Cf": "format",
-    "Zs": "space", "Pi": "opening", "Ps": "opening", "Pf": "closing", "Pe": "closing",
+    "Zs": "wide space", "Pi": "opening", "Ps": "opening", "Pf": "closing", "Pe": "closing",
     "Nd": "digit", "Pd": "dash", "Sk": "accent",
 }  # fmt: skip
 
@@ -50,9 +52,7 @@ def kind_of(code: int) -> str:
     character = chr(code)
     if character == LOST:
         return "lost"
-    if code == 0 or character in "\n\r":
-        return EDGE
-    if character in " \t":
+    if character in "\0\n\r \t":
         return "space"
     if 0x2500 <= code < 0x25A0:
         return "box"
@@ -74,7 +74,7 @@ def shape_of(code: int) -> str:
         return "cjk" if script == "CJK" else "uncased"
     kind = kind_of(code)
     has_own = code < 128 or character in _OWN_SHAPES
-    is_shared = kind in (EDGE, "digit", "control", "lost", "private") or character == "\t"
+    is_shared = kind in ("digit", "control", "lost", "private") or character in "\0\n\r \t"
     return character if has_own and not is_shared else kind
 
 
@@ -83,14 +83,27 @@ def letter_of(code: int) -> int:
     return ord(chr(code).lower()[0]) if script_of(code) else 0
 
 
+def is_accent(code: int) -> bool:
+    """Such a mark belongs to the script of the letter before it."""
+    return 0x2B0 <= code < 0x370 and script_of(code) != ""
+
+
+def plain_letter_of(code: int) -> int:
+    """A Latin, Greek or Cyrillic letter without its accents."""
+    letter = chr(letter_of(code))
+    if is_accent(code):
+        return NO_PLAIN_LETTER
+    if script_of(code) not in ("LATIN", "GREEK", "CYRILLIC") or letter == "й":
+        return ord(letter)
+    return ord(unicodedata2.normalize("NFD", _WITHOUT_STROKE.get(letter, letter))[0])
+
+
 @cache
 def table(column: str) -> tuple[list[str], NDArray[np.int32]]:
     """The names of the scripts, shapes or kinds, and the number of each code point's."""
     name_of = {"script": script_of, "shape": shape_of, "kind": _kind_or_shape}[column]
     names = [name_of(code) for code in range(CODE_POINTS)]
-    if column == "script":
-        names[0] = EDGE  # so that a text does not inherit the script of the one before it
-    distinct = sorted(set(names))
+    distinct = list(dict.fromkeys([*FIRST_SCRIPTS * (column == "script"), *sorted(set(names))]))
     numbers = {name: number for number, name in enumerate(distinct)}
     return distinct, np.array([numbers[name] for name in names], np.int32)
 

@@ -3,16 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scrapy_charset.model.pair_model import STEPS_PER_BIT
-
 Floats = NDArray[np.float64]
 
 # Pages hold more surprises than the training text does, so Witten-Bell's reserve is widened.
 SURPRISE = 4
-# High costs are rough anyway, and coarser steps compress far better.
-PRECISE_BITS = 8
-ROUGH_BITS = 16
-MOST_BITS = 40
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
 def pair_counts(sequence: NDArray[np.intp], size: int) -> Floats:
@@ -32,9 +30,3 @@ def blend(counts: Floats, fallback: Floats, least: float) -> Floats:
     weight = np.maximum(reserve / (reserve + total), least)
     shares: Floats = (1 - weight) * counts / np.maximum(total, 1) + weight * normalised(fallback)
     return shares
-
-
-def quantised(bits: Floats) -> NDArray[np.uint8]:
-    step = np.select([bits > ROUGH_BITS, bits > PRECISE_BITS], [2, 1], 1 / STEPS_PER_BIT)
-    steps: Floats = np.clip(np.rint(bits / step) * step, 0, MOST_BITS) * STEPS_PER_BIT
-    return steps.astype(np.uint8)

@@ -1,80 +1,112 @@
-"""Fit weights.toml on held-out text, by changing one weight at a time while that helps."""
+"""Fit weights.toml on held-out text, by moving one weight at a time while that clearly helps.
 
+The fit starts from the file, and ends when no weight moves. So a second run changes nothing.
+"""
+
+import math
 import re
-from dataclasses import asdict
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from itertools import pairwise
 
-from scrapy_charset import Status, repair_text
+from scrapy_charset import Finding, Status, repair_text, resolve
 from scrapy_charset.model.hypotheses import MODEL_FOLDER
-from scrapy_charset.model.weights import weights
-from scrapy_charset.repair import scan
-from training.held_out import Case, damaged_cases, fields_by_language, sound_cases
+from scrapy_charset.model.weights import set_weight, weights
+from scrapy_charset.repair.screening import may_be_damaged, suspects_in
+from scrapy_charset.resolution import Resolution
+from training.body_cases import WEIGHTS, Body, bodies
+from training.field_cases import Case, damaged_cases, sound_cases
 
 # The promises, in their order: harm to sound text, an untrue status, text that is not restored.
-HARMED, INVENTED, SILENT, UNRESTORED = 40, 8, 6, 3
-# A weight stays where it starts unless moving it saves this much, which one case cannot.
-LEAST_SAVING = 2 * HARMED
-STEPS = (2.0, 1.0)
-START = {
-    "unknown_word": 10, "repeated_character": 2, "new_habit": 5, "repeated_habit": 2,
-    "stray_control": 16, "usual_letter": 5, "usual_ideograph": 12, "symbols_only": 14,
-    "misread_utf8": 8, "misread_legacy": 16, "misread_latin": 12, "destroyed": 14,
-    "destroyed_letter": 3, "switch": 6, "look_alike": 12, "familiar_letter": 4, "whole_page": 10,
-    "lead_over_rival": 2, "lead_to_infer": 5,
-}  # fmt: skip
-# Held-out text seldom has a sign or a no-break space after a letter, as Welsh "â\xa0" has. It would
-# buy a cheaper switch, which harms such text on real pages.
-LOWEST = {"switch": 6}
+HARMED, INVENTED, SILENT, UNRESTORED = 120, 10, 6, 3
+# What it counts to be wrong without saying `unsure`, and to say it of a right answer.
+WRONG_BUT_SURE, NEEDLESS_DOUBT = 2, 0.5
+CALIBRATION_EDGES = (0, 0.5, 0.8, 0.9, 0.99, 1.01)
+
+_PATH = MODEL_FOLDER / "weights.toml"
 
 
-def loss_of(case: Case) -> int:
+def fit() -> None:
+    sound = [c for c in dict.fromkeys(sound_cases()) if may_be_damaged(suspects_in(c.given))]
+    cases, some = sound + damaged_cases(), list(bodies(seed=0))
+    _descend("repair", lambda: sum(map(loss_of_case, cases)), least_saving=HARMED / 2)
+    _descend("race", lambda: sum(map(loss_of_body, some)), least_saving=40)
+    _descend("confidence", lambda: sum(map(surprise_of, some)), least_saving=5)
+    show_calibration()
+
+
+def loss_of_case(case: Case) -> float:
     result = repair_text(case.given)
     is_lost = result.status is Status.LOST
     if case.given == case.truth:
         return HARMED * (is_lost or result.text != case.truth)
     if result.text == case.truth or (case.truth is None and is_lost):
         return 0
+    lines = (text.split("\n") for text in (case.given, case.truth or "", result.text))
+    if any(given == truth != got for given, truth, got in zip(*lines, strict=False)):
+        return HARMED
     is_invented = not set(result.text) <= {*case.given, *(case.truth or ""), "\ufffd"}
     return case.weight * (INVENTED if is_invented else UNRESTORED if is_lost else SILENT)
 
 
-def fit() -> None:
-    fields = fields_by_language()
-    sound = [case for case in dict.fromkeys(sound_cases(fields)) if scan.may_be_damaged(case.given)]
-    tuned = weights()
-    for name, value in START.items():
-        setattr(tuned, name, value)
-    # Sound text that is safe under far looser weights cannot tell these apart, and only takes time.
-    priors = [name for name in START if name.startswith("misread")]
-    for name in priors:
-        setattr(tuned, name, START[name] - 8)
-    cases = [case for case in sound if loss_of(case)] + damaged_cases(fields)
-    for name in priors:
-        setattr(tuned, name, START[name])
+def _resolved(body: Body) -> Resolution:
+    label = f"text/html; charset={body.label}" if body.label else None
+    return resolve(body.data, label, repair=body.kind == "mixed")
 
-    least = sum(map(loss_of, cases))
-    for step in STEPS:
-        for name in START:
+
+def loss_of_body(body: Body) -> float:
+    found = _resolved(body)
+    is_unsure = Finding.UNSURE in found.provenance.findings
+    if found.text == body.text:
+        return NEEDLESS_DOUBT * is_unsure
+    return WEIGHTS[body.kind] + WRONG_BUT_SURE * (not is_unsure)
+
+
+def surprise_of(body: Body) -> float:
+    """In bits, for one who believes the confidence."""
+    found = _resolved(body)
+    confidence = min(max(found.provenance.confidence, 0.001), 0.999)
+    share = 0.3 if body.kind.startswith("other") else 1
+    return -share * math.log2(confidence if found.text == body.text else 1 - confidence)
+
+
+def fitted_on(part: str) -> dict[str, float]:
+    """The weights that weights.toml marks with this part, each with its step."""
+    marked = re.findall(rf"(?m)^(\w+) = .* # {part}, by ([\d.]+)$", _PATH.read_text("utf-8"))
+    return {name: float(step) for name, step in marked}
+
+
+def _descend(part: str, loss: Callable[[], float], least_saving: float) -> None:
+    least, moved = loss(), True
+    while moved:
+        moved = False
+        for name, step in fitted_on(part).items():
             for change in (step, -step):
-                moved = False
-                while (value := getattr(tuned, name) + change) >= LOWEST.get(name, 1):
-                    setattr(tuned, name, value)
-                    if (loss := sum(map(loss_of, cases))) > least - LEAST_SAVING:
-                        setattr(tuned, name, value - change)
+                start = weights()[name]
+                while (value := round(weights()[name] + change, 2)) > 0 or start < 0:
+                    before = weights()[name]
+                    set_weight(name, value)
+                    if (found := loss()) > least - least_saving:
+                        set_weight(name, before)
                         break
-                    least, moved = loss, True
-                if moved:
+                    least, moved = found, True
+                    print(f"{part}: {name} = {value:g}, loss {least:.0f}", flush=True)
+                if weights()[name] != start:
                     break
-            print(
-                f"{name} = {getattr(tuned, name):g}, loss {least} in {len(cases)} cases", flush=True
-            )
-    write_numbers("weights.toml", asdict(tuned))
+        _write(fitted_on(part))
 
 
-def write_numbers(name: str, values: dict[str, float]) -> None:
-    """Into a file of the model, whose comments stay."""
-    path = Path(str(MODEL_FOLDER / name))
-    fitted = re.sub(
-        r"(?m)^(\w+) = .*", lambda m: f"{m[1]} = {values[m[1]]:g}", path.read_text("utf-8")
-    )
-    path.write_text(fitted, "utf-8")
+def _write(names: Iterable[str]) -> None:
+    text = _PATH.read_text("utf-8")
+    for name in names:
+        text = re.sub(rf"(?m)^{name} = \S+", f"{name} = {weights()[name]:g}", text)
+    _PATH.write_text(text, "utf-8")
+
+
+def show_calibration() -> None:
+    found = [(_resolved(body), body.text) for body in bodies(seed=1)]
+    answers = [(one.provenance.confidence, one.text == text) for one, text in found]
+    print("| Confidence | bodies | mean confidence | share right |")
+    for low, high in pairwise(CALIBRATION_EDGES):
+        chosen = [answer for answer in answers if low <= answer[0] < high]
+        means = (f"{sum(column) / len(chosen):.3f} |" for column in zip(*chosen, strict=True))
+        print(f"| {low} to {min(high, 1)} | {len(chosen)} |", *means)

@@ -11,16 +11,15 @@ WESTERN = "windows-1252"
 LOST = "\N{REPLACEMENT CHARACTER}"
 BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 
-NON_LATIN = "\u0370"  # Greek and every other script start here
 WIDE = ("UTF-16LE", "UTF-16BE", "utf_32_le", "utf_32_be")
 ASCII_BYTES = bytes(range(0x80))
-ASCII_CHARACTERS = frozenset(ASCII_BYTES.decode())
 HIGH_BYTES = bytes(range(0x80, 0x100))
+# No multi-byte encoding uses these as a trail byte, so they always stand between characters.
+DELIMITERS = bytes([*range(0x30), *range(0x3A, 0x40)])
 _PRINTABLE = bytes(range(0x20, 0x7F))
 BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 NOT_A_CHARACTER = re.compile(f"[\x80-\x9f{LOST}]")
 SURROGATE = re.compile("[\ud800-\udfff]")
-_C1_CONTROLS = re.compile("[\x80-\x9f]+")
 # Pairs of names that browsers decode alike.
 _TWINS = {"gb18030": "GBK", "ISO-8859-8-I": "ISO-8859-8"}
 
@@ -72,15 +71,6 @@ def is_ascii_compatible(encoding: str) -> bool:
 def is_single_byte(encoding: str) -> bool:
     alone = "".join(decode(bytes([byte]), encoding) for byte in HIGH_BYTES)
     return alone == decode(HIGH_BYTES, encoding) and alone.count(LOST) < len(alone)
-
-
-def count_beyond_ascii(text: str) -> int:
-    return 0 if text.isascii() else len(text) - len(text.encode("ascii", "ignore"))
-
-
-def controls_as_punctuation(text: str) -> str:
-    """C1 controls as the windows-1252 characters that they nearly always were."""
-    return _C1_CONTROLS.sub(lambda found: decode(found[0].encode("latin-1"), WESTERN), text)
 
 
 def with_surrogates_joined(text: str) -> str:

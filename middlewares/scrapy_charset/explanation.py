@@ -54,6 +54,8 @@ def _on_encoding(record: Record) -> Iterator[str]:
     if record["runners_up"]:
         behind = (f"{name} by {bits:g} bits" for name, bits in record["runners_up"].items())
         yield f"It leads {', '.join(behind)}."
+    if "unsure" in findings:
+        yield "This is a guess, so look at the text."
     if record["browser_garbles"] and record["browser_encoding"]:
         yield f"Stock Scrapy reads it as {record['browser_encoding']} and gets other text."
 

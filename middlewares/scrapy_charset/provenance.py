@@ -37,6 +37,7 @@ class Finding(StrEnum):
     REPLACEMENT_CHARACTERS = "replacement-characters"
     UNREADABLE = "unreadable"
     TRUNCATED = "truncated"
+    UNSURE = "unsure"
 
 
 WRONG_LABELS = frozenset({Finding.HEADER_WRONG, Finding.META_WRONG, Finding.BOM_WRONG})

@@ -93,7 +93,7 @@ def _provenance(
         runners_up=verdict.runners_up,
         browser_encoding=declarations.browser_encoding,
         browser_garbles=_browser_misreads(declarations.browser_encoding, verdict, facts),
-        findings=_findings(declarations, encoding, facts),
+        findings=_findings(declarations, encoding, facts) + (Finding.UNSURE,) * verdict.is_unsure,
     )
 
 

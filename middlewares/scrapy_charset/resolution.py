@@ -15,10 +15,11 @@ from scrapy_charset.labels.header import MAX_HEADER_LENGTH, ContentType, parse_c
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Provenance, Source, Status
 from scrapy_charset.record import assess, with_damage
-from scrapy_charset.repair.screening import shows_damage, signs_in_text, signs_of_damage
+from scrapy_charset.repair.screening import may_be_damaged, suspect_words, suspects_in
 
 # Above the 50 MB that a sitemap may be. A larger body is decoded and judged, but not repaired.
 REPAIR_LIMIT = 64 * 1024 * 1024
+FEW_WORDS = 64
 
 _DEFAULTS = Options()
 
@@ -108,18 +109,21 @@ def start_resolving(
     if skipped:
         provenance = replace(provenance, repair_skipped=skipped)
     sound = Resolution(partial(_text, document, encoding), provenance)
-    signs = outcome.log is not None or not judges_prose or signs_of_damage(document, encoding)
-    if not signs:
-        return sound
+    words = None if outcome.log or not judges_prose else suspect_words(document, encoding)
+    # A few words take less time to search than to hand over to a thread.
+    if words is not None and len(words) <= FEW_WORDS:
+        if not may_be_damaged(words, lambda: sound.text):
+            return sound
+        words = None
 
     def finish() -> Resolution:
-        if not shows_damage(signs):
+        if words and not may_be_damaged(words, lambda: sound.text):
             return sound
         from scrapy_charset.repair.text import repair_prose  # slow to import, and seldom needed
 
         decoded = outcome.text.lstrip(BOM) if outcome.text else sound.text
         # Decoding by block has often mended all that was wrong.
-        is_searched = judges_prose and (outcome.log is None or shows_damage(signs_in_text(decoded)))
+        is_searched = judges_prose and (not outcome.log or may_be_damaged(suspects_in(decoded)))
         form = format_of(decoded, header.media_type, url) if is_searched else Format.NO_PROSE
         repaired = repair_prose(
             decoded, form, language_of(decoded), options, may_change=not skipped

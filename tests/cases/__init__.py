@@ -19,7 +19,7 @@ def cases(name):
 
 
 FAULTS = cases("faults.jsonl")
-DAMAGE = cases("damage.jsonl") + cases("documents.jsonl")
+DAMAGE = cases("damage.jsonl") + cases("documents.jsonl") + cases("sound.jsonl")
 
 
 def rows(name):

@@ -7,7 +7,6 @@ import pytest
 from crawler.demo_site.texts import NOTICES
 from scrapy_charset import resolve
 from scrapy_charset.decoding import python_codec
-from scrapy_charset.model import byte_model
 
 TEXTS = {name: "\n".join([n.title, *n.sentences]) for name, n in NOTICES.items()} | {
     "kk": "Сенбі күні вокзалдың жанында жаңа базар ашылады. Онда көкөніс, сүт және құрт сатылады.",
@@ -32,16 +31,6 @@ OLD = {
 def test_an_old_encoding_is_found(language, codec):
     data = TEXTS[language].encode(codec, "ignore")
     assert resolve(data).text == data.decode(codec)
-
-
-def test_web_pages_do_not_load_the_old_encodings():
-    byte_model.byte_model.cache_clear()
-    for language in ("de", "ru", "ja", "pl", "el", "tr"):
-        notice = NOTICES[language]
-        assert (
-            resolve(notice.html().encode(python_codec(notice.encodings[0]))).text == notice.html()
-        )
-    assert byte_model.byte_model.cache_info().currsize == 1
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ import pytest
 from crawler.demo_site.texts import NOTICES, encode
 from scrapy_charset import Options, resolve
 from scrapy_charset.decoding import decode
-from scrapy_charset.document import BLOCK
 
 LEGACY = [
     (language, encoding) for language, notice in NOTICES.items() for encoding in notice.encodings
@@ -85,7 +84,7 @@ def test_header_meta_and_bytes_can_all_differ():
 
 def test_siblings_are_settled_by_one_byte_deep_in_a_large_page():
     text = (
-        "<p>Zażółcić może również żółty pomidor</p>" * (BLOCK // 20)
+        "<p>Zażółcić może również żółty pomidor</p>" * 25_000
         + "<p>świeżą</p>"
         + "<p>może</p>" * 999
     )
@@ -171,7 +170,7 @@ def test_candidates_can_be_forced_allowed_and_denied():
 
     assert verdict(encoding="koi8-r") == ("KOI8-R", "override")
     assert verdict(allow=["latin1"]) == ("windows-1252", "detector")
-    assert verdict(deny=["cp1251"])[0] == "x-mac-cyrillic"
+    assert verdict(deny=["cp1251"])[0] == "kz1048"  # which has the same Russian letters
 
 
 def test_the_record_is_plain_json_and_explains_itself():

@@ -6,7 +6,6 @@ import pytest
 from crawler.demo_site.texts import NOTICES, encode
 from scrapy_charset import Options, resolution, resolve
 from scrapy_charset.decoding import decode
-from scrapy_charset.document import BLOCK
 
 UTF8 = "text/html; charset=utf-8"
 PAIRS = [
@@ -70,9 +69,11 @@ def test_a_cut_character_is_lost_and_never_invented(language):
         assert (result.provenance.status, result.provenance.lost_positions) == ("lost", (position,))
 
 
-@pytest.mark.parametrize(
-    "body", [b"<p>it\xe2\x80</p>", b"caf\xc3", b"<p>it&acirc;\x80\x99s \xe2\x80\x93 so</p>"]
-)
+def test_a_character_whose_first_byte_became_an_escape_is_restored():
+    assert repaired(b"<p>it&acirc;\x80\x99s \xe2\x80\x93 so</p>") == "<p>it’s – so</p>"
+
+
+@pytest.mark.parametrize("body", [b"<p>it\xe2\x80</p>", b"caf\xc3"])
 def test_the_remains_of_a_character_do_not_overrule_a_utf8_label(body):
     provenance = resolve(body, UTF8).provenance
     assert (provenance.encoding, provenance.status) == ("UTF-8", "lost")
@@ -257,7 +258,7 @@ def test_quoted_mojibake_stays_while_the_field_beside_it_is_repaired():
 
 
 def test_a_large_page_is_repaired_across_blocks_and_quotations():
-    filler = "<p>marché</p>\n" * (BLOCK // 10)
+    filler = "<p>marché</p>\n" * 50_000
     quoted = f"<pre>{filler}Ã©tÃ©\n</pre>"
     assert (
         repaired(f"{filler}<p>Ã©tÃ©</p>{quoted}<p>Ã©tÃ©</p>")

@@ -1,33 +1,86 @@
+"""The scan only says "certainly sound", and a group is only a prior."""
+
 import random
 import unicodedata
 
 import pytest
 
-from crawler.demo_site.texts import NOTICES
+from crawler.demo_site.texts import NOTICES, encode
 from scrapy_charset import repair_text, resolve
-from scrapy_charset.repair import scan
+from scrapy_charset.decoding import decode
+from scrapy_charset.model.channels import channels
+from scrapy_charset.repair.choice import net_of
+from scrapy_charset.repair.screening import is_odd
+from scrapy_charset.repair.table import Prose, costs
 from tests.formats.documents import garbled
 
 SENTENCES = [sentence for notice in NOTICES.values() for sentence in notice.sentences]
+UTF8 = "text/html; charset=utf-8"
 
 
-@pytest.mark.parametrize("text", ["Les også på søndag", "São João à noite", "ул. Ленина, д. 5"])
-def test_known_words_and_abbreviations_are_not_searched(text):
-    assert not scan.may_be_damaged(text)
+def phrase(rng, sentences=SENTENCES):
+    words = rng.choice(sentences).split()
+    start = rng.randrange(len(words))
+    return " ".join(words[start : start + rng.randint(1, 4)])[:40]
 
 
-@pytest.mark.parametrize("text", ["zahranièní ligy", "Gizlilik Haklarý", "CafÃ©", "a\ud83d"])
-def test_damage_that_looks_like_a_word_is_searched(text):
-    assert scan.may_be_damaged(text)
+def damaged(rng):
+    """Text in a language that the encoding is used for."""
+    while True:
+        [row] = rng.choices(channels(), [2**-row.rarity for row in channels()])
+        notice = rng.choice(list(NOTICES.values()))
+        if row.written not in ("UTF-8", *notice.encodings):
+            continue
+        text = phrase(rng, notice.sentences)
+        try:
+            seen = decode(encode(text, row.written), row.read)
+        except UnicodeEncodeError:
+            continue
+        if seen != text and not set(seen) & set("<>&"):
+            return getattr(seen, row.case)() if row.case else seen
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_many_texts_at_once_are_found_as_each_is_alone(seed, monkeypatch):
-    monkeypatch.setattr(scan, "CHARACTERS_AT_ONCE", 500)
+@pytest.mark.parametrize("text", ["Привет, мир", "Déjà vu", "ул. Ленина, д. 5", "a.php?b=1&amp;c"])
+def test_plain_text_is_not_searched(text):
+    assert not is_odd(text)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_scan_dismisses_under_one_in_a_hundred_of_what_the_full_search_would_change(seed):
     rng = random.Random(seed)
-    texts = [rng.choice((str, garbled))(text) + rng.choice(("", " 😀")) for text in SENTENCES]
-    for index, peak in scan.peaks_of(texts).items():
-        assert (peak >= scan.CERTAIN) == (scan.peak_of(texts[index]) >= scan.CERTAIN)
+    texts = [damaged(rng) for _ in range(1000)]
+    changed = [text for text in texts if any(net_of(e, {}) > 0 for e in costs(Prose(text)))]
+    assert len(changed) > 700
+    assert len([text for text in changed if not is_odd(text)]) < len(changed) / 100
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_field_that_is_repaired_alone_is_repaired_in_an_english_page(seed):
+    rng = random.Random(seed)
+    for text in (damaged(rng) for _ in range(300)):
+        page = f"<h1>Notes</h1><p>Open daily.</p><p>{text}</p>"
+        alone = repair_text(text)
+        assert resolve(page.encode(), UTF8).text == page.replace(f">{text}<", f">{alone.text}<")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_adding_a_damaged_field_to_a_page_never_changes_a_sound_one(seed):
+    rng = random.Random(seed)
+    for _ in range(300):
+        page = "".join(f"<p>{phrase(rng)}</p>" for _ in range(rng.choice((1, 3, 10))))
+        assert resolve(f"{page}<p>{damaged(rng)}</p>".encode(), UTF8).text.startswith(page)
+
+
+@pytest.mark.parametrize("field", ["19,99 €*", "città e"])
+def test_a_short_field_is_found_in_a_long_page(field):
+    page = "".join(f"<p>{sentence}</p>" for sentence in SENTENCES)
+    seen = garbled(field).replace("\xa0", " ")
+    assert resolve(f"{page}<p>{seen}</p>".encode(), UTF8).text == f"{page}<p>{field}</p>"
+
+
+def test_one_misread_word_is_found_on_a_page_in_its_language():
+    page = NOTICES["tr"].html(extra="<p>Yeni şube açılacak</p>")
+    assert resolve(page.replace("açılacak", "açýlacak").encode(), UTF8).text == page
 
 
 def test_sound_text_in_nfd_is_left_as_it_is():

@@ -1,11 +1,11 @@
 """What is kept of a page: its URL without secrets, and a sample as each side reads it."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from scrapy_charset import versions
 from scrapy_charset.decoding import python_codec
-from scrapy_charset.document import without_ascii_stretches
 from scrapy_charset.formats.prose import Format, format_of, prose_of
 from scrapy_charset.masking import masked, safe_url
 from scrapy_charset.repair_log import first_difference, shared_length
@@ -16,6 +16,8 @@ SAMPLE_LEAD = 12
 # A secret is masked before the sample is cut, because a part of one is hard to recognise.
 MASKED_REACH = 100
 SEARCHED_BYTES = 256 * 1024
+
+_ASCII_STRETCH = re.compile(rb" [\x00-\x7f]{16,} ")
 
 
 def example_of(url: str, body: bytes, resolution: Resolution) -> str:
@@ -32,7 +34,7 @@ def example_of(url: str, body: bytes, resolution: Resolution) -> str:
 def _stock_guess(body: bytes, url: str) -> str:
     foreseen = None if versions.guesses_as_browsers() else versions.foreseen_guess(body)
     # On all of a page Scrapy's detector takes milliseconds, and markup hardly sways it.
-    return foreseen or versions.detected_guess(without_ascii_stretches(body[:SEARCHED_BYTES]), url)
+    return foreseen or versions.detected_guess(_ASCII_STRETCH.sub(b" ", body[:SEARCHED_BYTES]), url)
 
 
 def _samples(stock: str, ours: str) -> tuple[str, str]:

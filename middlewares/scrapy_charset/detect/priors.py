@@ -1,117 +1,181 @@
-"""What labels and hints are worth, in bits: each bit doubles the odds."""
+"""Head starts: what labels and hints are worth, in bits. Each bit doubles the odds."""
 
 import math
 import re
-from functools import lru_cache
+from array import array
+from functools import cache, lru_cache
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-import numpy as np
-
 from scrapy_charset.decoding import UTF8, WESTERN, decoder_of, says_latin1
+from scrapy_charset.detect.entrants import Entrant, entrants
 from scrapy_charset.document import Document
 from scrapy_charset.formats.markup import LANGUAGE_WINDOW, language_of
+from scrapy_charset.kernels.layout import ANY_LANGUAGE, DEFAULT, ENDLESS, LATIN, NAMED, NO_SCRIPT, STRANGER
 from scrapy_charset.labels.declarations import Declarations
-from scrapy_charset.model.byte_model import Bits
-from scrapy_charset.model.hypotheses import (
-    Hypothesis,
-    hypotheses,
-    is_non_latin,
-    languages_by_domain,
-)
+from scrapy_charset.model.hypotheses import family_of, hypotheses, languages_by_domain
+from scrapy_charset.model.weights import DERIVED, steps, weights
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Declaration
 from scrapy_charset_aliases import mend
 
-# A label that someone chose. More protects short honest pages; less catches short lies.
-CHOSEN_LABEL = 14.0
-# ISO-8859-1 and UTF-8 are what servers and templates say when nobody chose.
-DEFAULT_HEADER = 5.0
-DEFAULT_META = 6.0
-# Editors add a byte order mark only when they write that encoding; it lies when files are joined.
-BOM = 24.0
-# Header and meta tag are often set by one hand, so a second label adds only part of its weight.
-SECOND_LABEL_SHARE = 0.5
-# Later meta tags and later members of a list.
-ALTERNATIVE_SHARE = 0.7
-# Even a wrong label is usually one for the right language.
-LANGUAGE_OF_LABEL = 3.0
-# The lang attribute, a locale in a junk label, and a country's domain. Templates say "en" whatever
-# the language, so English gets less.
-LANGUAGE_HINT = 7.0
-ENGLISH_HINT = 1.5
-MOST_FROM_HINTS = 10.0
-# Bits against non-Latin scripts for each halving of the share of high bytes below the usual.
-SPARSENESS = 2
-USUAL_SPACING = 64
-MOST_FROM_SPARSENESS = 12
+# Bytes of body for each high byte, on a page in a script that is made of them, and the most
+# doublings of that which count.
+USUAL_SPACING, MOST_DOUBLINGS = 64, 6
+ONLY_IF_NAMED = 99
 
 LabelWeights = tuple[tuple[str, float], ...]
+
+
+class Circumstances(NamedTuple):
+    """All that the head starts depend on. A crawl meets few combinations."""
+
+    label_weights: LabelWeights
+    options: Options
+    is_utf8: bool
+    has_utf8_words: bool
+    languages: tuple[str, ...] = ()
+    sparseness: int = 0
+    script: int = NO_SCRIPT
+
+
+class HeadStarts(NamedTuple):
+    """For each entrant: its price in steps, that without the labels, and whether it is trusted."""
+
+    priors: memoryview
+    unprompted: list[int]
+    trusted: bytes
 
 
 @lru_cache(maxsize=512)
 def label_weights_of(declarations: Declarations, options: Options) -> LabelWeights:
     """The weight of the labels behind each encoding that is named and permitted."""
-    weights = {decoder_of(declarations.bom): BOM} if declarations.bom else {}
-    for labels, default in (
-        (declarations.headers, DEFAULT_HEADER),
-        (declarations.metas, DEFAULT_META),
-    ):
+    tuned = weights()
+    share = tuned["second_label_share"]
+    found = {decoder_of(declarations.bom): tuned["bom"]} if declarations.bom else {}
+    for labels in (declarations.headers, declarations.metas):
         said: dict[str, float] = {}
         for label in labels:
             for encoding in filter(options.permits, label.encodings):
-                weight = default if _is_default(label, encoding) else CHOSEN_LABEL
-                said.setdefault(decoder_of(encoding), weight * (ALTERNATIVE_SHARE if said else 1))
+                weight = tuned["default_label" if _is_default(label, encoding) else "chosen_label"]
+                said.setdefault(decoder_of(encoding), weight * (share if said else 1))
         for encoding, weight in said.items():
-            before = weights.get(encoding, 0.0)
-            weights[encoding] = max(before, weight) + SECOND_LABEL_SHARE * min(before, weight)
-    return tuple(weights.items())
+            before = found.get(encoding, 0.0)
+            found[encoding] = max(before, weight) + share * min(before, weight)
+    if len(found) > 1 and (obeyed := decoder_of(declarations.browser_encoding or "")) in found:
+        found[obeyed] += tuned["obeyed_label"]
+    return tuple(found.items())
 
 
 def _is_default(label: Declaration, encoding: str) -> bool:
     return encoding == UTF8 or says_latin1(label.raw, encoding)
 
 
-@lru_cache(maxsize=512)
-def prior_costs(label_weights: LabelWeights, sparseness: int, with_old: bool) -> Bits:
-    """How unlikely each of the model's columns is before the bytes are scored."""
-    named = dict(label_weights)
-    rarest: dict[str, float] = {}
-    for h in hypotheses(with_old):
-        rarest[h.encoding] = min(h.rarity, rarest.get(h.encoding, math.inf))
-    kindred = {h.language for h in hypotheses(with_old) if h.encoding in named.keys() - {WESTERN}}
+@lru_cache(maxsize=1024)
+def head_starts(case: Circumstances) -> HeadStarts:
+    """A label is trusted with odd words, and so is what a browser would show if there is none."""
+    named = dict(case.label_weights)
+    if UTF8 in named and case.is_utf8:  # a default that the bytes confirm
+        named[UTF8] = max(named[UTF8], weights()["chosen_label"])
+    elif UTF8 in named:  # which a label makes no rarer than any other
+        named[UTF8] += weights()["broken_utf8"]
+    unprompted = [_rarity(entrant, case) for entrant in entrants()]
+    priors = array("i", [ENDLESS] * len(unprompted))
+    for number, (entrant, bits) in enumerate(zip(entrants(), unprompted, strict=True)):
+        name = entrant.encoding
+        # A label that is true of the valid words says nothing of the others.
+        if name in named and not (name == UTF8 and case.has_utf8_words and not case.is_utf8):
+            # An encoding that a label names is no longer rare.
+            bits -= named[name] + _commonest().get(name, 0.0)
+        is_rival = name == UTF8 or (name in named and entrant.hypotheses)
+        if (
+            case.options.permits(name)
+            and (is_rival or not case.is_utf8)
+            and bits < ONLY_IF_NAMED / 2
+        ):
+            priors[number] = steps(bits)
+    labelled = NAMED if len(named) == 1 else DEFAULT  # of labels that conflict, one lies
+    trusted = bytes(
+        labelled if e.encoding in named else DEFAULT if _may_be_odd(e) else STRANGER
+        for e in entrants()
+    )
+    return HeadStarts(memoryview(priors), list(map(steps, unprompted)), trusted)
 
-    def cost(h: Hypothesis) -> float:
-        bits = h.rarity + sparseness * is_non_latin(h.language)
-        bits -= LANGUAGE_OF_LABEL * (h.language in kindred - {"en", "de"})
-        if h.encoding in named:  # an encoding that a label names is no longer rare
-            bits -= named[h.encoding] + (rarest[h.encoding] if h.encoding != WESTERN else 0)
-        return bits
 
-    return np.array([*map(cost, hypotheses(with_old)), 0.0])
+DERIVED.extend((label_weights_of.cache_clear, head_starts.cache_clear))
 
 
-def sparseness_of(spacing: int) -> int:
-    """A page with a mere sprinkling of high bytes is seldom in a script that is made of them."""
-    return min(SPARSENESS * (spacing // USUAL_SPACING).bit_length(), MOST_FROM_SPARSENESS)
+def _may_be_odd(entrant: Entrant) -> bool:
+    """The defaults hold every language. The model hardly knows a Latin one that has no family."""
+    is_little_known = entrant.way.home_script == LATIN and entrant.way.family == ANY_LANGUAGE
+    return is_little_known or entrant.encoding in (UTF8, WESTERN)
+
+
+@cache
+def _commonest() -> dict[str, float]:
+    """The rarity of each encoding's likeliest language, beside that of windows-1252."""
+    found = {h.encoding: h.rarity for h in sorted(hypotheses(), key=lambda h: -h.rarity)}
+    return {encoding: rarity - found[WESTERN] for encoding, rarity in found.items()}
+
+
+def _rarity(entrant: Entrant, case: Circumstances) -> float:
+    tuned = weights()
+    kindred = _languages_named(case.label_weights)
+    if not entrant.hypotheses:  # UTF-8 is for every language, so it gets what any hint gives
+        hinted = max(
+            _hinted(language, case, kindred) for language in ("", *case.languages, *kindred)
+        )
+        if entrant.encoding != UTF8:
+            return entrant.rarity - hinted
+        if case.is_utf8:
+            return -tuned["valid_utf8"] - hinted
+        # Its rivals must pay for the switch to the words that are valid.
+        return (-2 * tuned["switch"] if case.has_utf8_words else tuned["broken_utf8"]) - hinted
+    bits = -math.log2(
+        sum([2 ** (_hinted(h.language, case, kindred) - h.rarity) for h in entrant.hypotheses])
+    )
+    # A mere sprinkling of high bytes is seldom in a language that is full of them.
+    if entrant.way.family != family_of("en"):
+        is_latin = entrant.way.home_script == LATIN
+        bits += tuned["sparse_latin" if is_latin else "sparse_script"] * case.sparseness
+    is_at_home = case.script in (NO_SCRIPT, entrant.way.home_script)
+    return bits if is_at_home else bits + tuned["other_script"]
+
+
+@lru_cache(maxsize=64)
+def _languages_named(label_weights: LabelWeights) -> set[str]:
+    """Even a wrong label is usually one for the right language."""
+    named = dict(label_weights).keys() - {WESTERN}
+    return {h.language for h in hypotheses() if h.encoding in named and h.is_usual}
+
+
+def _hinted(language: str, case: Circumstances, kindred: set[str]) -> float:
+    tuned = weights()
+    worth = tuned["english_hint" if language == "en" else "language_hint"]
+    shares = [
+        1.0 if hint == language else 0.5
+        for hint in case.languages
+        if hint.partition("-")[0] == language.partition("-")[0]
+    ]
+    # Further hints are often set by the same hand.
+    bits = worth * min(sum(shares), 1 + tuned["second_label_share"])
+    return bits + tuned["language_of_label"] * (language in kindred)
+
+
+def sparseness_of(size: int, high_bytes: int) -> int:
+    return min((size // high_bytes // USUAL_SPACING).bit_length(), MOST_DOUBLINGS)
 
 
 def hinted_languages(document: Document, declarations: Declarations) -> tuple[str, ...]:
     """Each language once for every hint that points to it."""
-    tag = language_of(document.body[:LANGUAGE_WINDOW].decode("latin-1"))
     hints = [label.language for label in declarations.headers + declarations.metas]
-    hints.append(mend(re.sub(r"^no\b", "nb", tag)).language if tag else None)
+    hints.append(_language_of_tag(language_of(document.body[:LANGUAGE_WINDOW].decode("latin-1"))))
     return (*filter(None, hints), *languages_by_domain().get(_top_level_domain(document.url), ()))
 
 
 @lru_cache(maxsize=256)
-def hint_costs(languages: tuple[str, ...], with_old: bool) -> Bits:
-    def worth(hint: str, language: str) -> float:
-        if hint == language:
-            return ENGLISH_HINT if hint == "en" else LANGUAGE_HINT
-        return LANGUAGE_HINT / 2 if hint.split("-")[0] == language.split("-")[0] else 0.0
-
-    bits = [sum(worth(hint, h.language) for hint in languages) for h in hypotheses(with_old)]
-    return np.array([-min(worth, MOST_FROM_HINTS) for worth in (*bits, 0.0)])
+def _language_of_tag(tag: str | None) -> str | None:
+    return mend(re.sub(r"^no\b", "nb", tag)).language if tag else None
 
 
 def _top_level_domain(url: str | None) -> str:

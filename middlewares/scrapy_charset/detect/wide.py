@@ -2,19 +2,17 @@
 
 from functools import lru_cache
 
-from scrapy_charset.decoding import LOST, UTF8, WIDE, decode, is_ascii_compatible, is_shifted
-from scrapy_charset.detect.legacy import judge_legacy
+from scrapy_charset.decoding import LOST, WIDE, decode, is_ascii_compatible, is_shifted
 from scrapy_charset.detect.priors import LabelWeights
+from scrapy_charset.detect.race import likeliest_encoding
 from scrapy_charset.detect.structure import CONTROLS, count_controls, is_mostly_text, unpadded_head
 from scrapy_charset.detect.verdict import Verdict, weigh
 from scrapy_charset.document import Document
-from scrapy_charset.labels.declarations import Declarations
-from scrapy_charset.model.pair_model import pair_costs_of
+from scrapy_charset.model.text_model import cost_of
+from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection
 
-# Text costs 4 to 12 bits a character under the pair model, and random 16-bit units cost over 20.
-MOST_BITS_PER_CHARACTER = 15.0
 MOST_LOST_SHARE = 1 / 16
 # A few CJK characters in UTF-16 can be all ASCII bytes; more than this cannot.
 SHORTEST_ASCII = 16
@@ -34,32 +32,27 @@ def judge_wide(
     if not controls and not (named and (0 < len(head) <= SHORTEST_ASCII or not head.isascii())):
         return None
     readings = {name: decode(head, name) for name in (*named, *WIDE) if options.permits(name)}
+    most = weights()["wide_character"]
     costs = {
         name: cost - named.get(name, 0)
-        for (name, text), cost in zip(
-            readings.items(), _costs(list(readings.values())), strict=True
-        )
-        if (name in named or cost < MOST_BITS_PER_CHARACTER * len(text))
-        and text.count(LOST) <= 1 + MOST_LOST_SHARE * len(text)
+        for name, text in readings.items()
+        if text.count(LOST) <= 1 + MOST_LOST_SHARE * len(text)
+        for cost in [_cost(text)]
+        if name in named or cost < most * (len(text) + 1)
     }
     if not costs:
         return None
     if is_mostly_text(head):
-        narrow = (
-            UTF8
-            if document.is_utf8
-            else judge_legacy(document, Declarations(), (), options).encoding
-        )
-        if _costs([decode(head, narrow)])[0] < min(costs.values()):
+        narrow = decode(head, likeliest_encoding(document, options))
+        if _cost(narrow) < min(costs.values()):
             return None
     return weigh(costs, Detection(min(costs, key=costs.__getitem__), "structure"))
 
 
-def _costs(texts: list[str]) -> list[float]:
-    """The pair model takes a control for a space, but here controls tell readings apart."""
-    controls = (len(text) - len(text.translate(_WITHOUT_CONTROLS)) for text in texts)
-    costs = pair_costs_of([f" {text}" for text in texts])
-    return [cost + MOST_BITS_PER_CHARACTER * n for cost, n in zip(costs, controls, strict=True)]
+def _cost(text: str) -> float:
+    """The text model takes a control for a space, but here controls tell readings apart."""
+    controls = len(text) - len(text.translate(_WITHOUT_CONTROLS))
+    return cost_of(text) + weights()["wide_character"] * controls
 
 
 @lru_cache(maxsize=256)

@@ -67,7 +67,7 @@ def rewrite(raw: str, syntax: Syntax, parts: Iterable[tuple[str, str]]) -> str:
     for before, after in parts:
         if before != after:
             # A part may end in ASCII that only gave it context.
-            shared = before[-1] == after[-1] and after[-1] < "\x80"
+            shared = before[-1:] == after[-1:] and after[-1] < "\x80"
             start, end = in_raw(place), in_raw(place + len(before) - shared)
             new = after[: len(after) - shared]
             if syntax is Syntax.JSON:

@@ -71,7 +71,6 @@ _CODE_PIECE = re.compile(r"""[^"'`\n]++""")
 _STARTS_AS_MARKUP = re.compile(r"\s*<[a-zA-Z!?]", re.ASCII)
 _STARTS_AS_HTML = re.compile(rf"\s*+(?:{_COMMENT}\s*+)*+<(?i:!doctype\s+html|html|head|body)\b")
 _RAW_TEXT_START = re.compile(r"<(?i:script|style)")
-_TAG_OR_REFERENCE = re.compile(r"<[^>]*>?|&#?\w+;", re.ASCII)
 _LANGUAGE = re.compile(
     r"""<(?:html\s[^<>]{0,300}?\blang\s*=\s*["']?|(?:dc:)?language>\s*
         |meta\s[^<>]{0,30}?content-language["']?\s+content\s*=\s*["']?)
@@ -117,12 +116,6 @@ def attributes(text: str, start: int, end: int) -> dict[str, Attribute]:
         if (group := match.lastindex or 1) > 1:
             found.setdefault(match[1].lower(), Attribute(match[group], match.start(group)))
     return found
-
-
-def words_around(text: str, place: int) -> str:
-    """The text or attribute value around a place in a fragment, which may start inside a tag."""
-    before = text[:place].rpartition(">")[2].rpartition('="')[2]
-    return _TAG_OR_REFERENCE.sub(" ", before + text[place:].partition('">')[0])
 
 
 def verbatim_spans(text: str) -> Iterator[tuple[int, int]]:

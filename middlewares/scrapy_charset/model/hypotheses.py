@@ -1,14 +1,16 @@
-"""The hypotheses that the byte model scores, and how common each is before any evidence."""
+"""The hypotheses that race, and how common each is before any evidence."""
 
 import math
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
-MODEL_FOLDER = files(__package__) / "data"
+from scrapy_charset.kernels.layout import ANY_LANGUAGE, UNKNOWN_LANGUAGE
+
+MODEL_FOLDER = Path(__file__).with_name("data")
 
 # Bits by which a guest language is less likely than the encoding's own. Lower, and one odd symbol
 # moves an English page to another encoding; higher, and a Polish name on a German page is lost.
@@ -20,7 +22,8 @@ class Hypothesis:
     encoding: str
     language: str
     rarity: float
-    is_old: bool = False
+    # Neither a guest's, nor one that only old files need.
+    is_usual: bool
 
 
 @cache
@@ -29,37 +32,30 @@ def _data() -> dict[str, Any]:
 
 
 @cache
-def hypotheses(with_old: bool = False) -> tuple[Hypothesis, ...]:
-    """In the order of the model's columns; those of one encoding are adjacent."""
-    found = list(_listed("encodings", is_old=False))
-    if with_old:
-        found += _listed("old_encodings", is_old=True)
-        order = {encoding: n for n, encoding in enumerate(dict.fromkeys(h.encoding for h in found))}
-        found.sort(key=lambda hypothesis: order[hypothesis.encoding])
-    return tuple(found)
+def hypotheses() -> tuple[Hypothesis, ...]:
+    return (*_listed("encodings"), *_listed("old_encodings"))
 
 
-def _listed(table: str, is_old: bool) -> Iterator[Hypothesis]:
+def _listed(table: str) -> Iterator[Hypothesis]:
     for encoding, entry in _data()[table].items():
-        shares = {name: _data()["shares"].get(name, 1) for name in entry["languages"].split()}
+        shares = {name: language_share(name) for name in entry["languages"].split()}
         rarities = {name: math.log2(sum(shares.values()) / share) for name, share in shares.items()}
         rarities |= dict.fromkeys(entry.get("guests", "").split(), GUEST_RARITY)
         for language, bits in rarities.items():
-            yield Hypothesis(encoding, language, entry["rarity"] + bits, is_old)
-
-
-def is_modelled(encoding: str, with_old: bool = False) -> bool:
-    return encoding in _data()["encodings"] or (with_old and encoding in _data()["old_encodings"])
+            is_usual = table == "encodings" and language in shares
+            yield Hypothesis(encoding, language, entry["rarity"] + bits, is_usual)
 
 
 @cache
-def is_non_latin(language: str) -> bool:
-    return language in _data()["non_latin"].split()
+def families() -> dict[str, list[str]]:
+    return {name: members.split() for name, members in _data()["families"].items()}
 
 
 @cache
-def has_non_latin_script(encoding: str) -> bool:
-    return any(h.encoding == encoding and is_non_latin(h.language) for h in hypotheses())
+def family_of(language: str) -> int:
+    """The number of the last family that has the language."""
+    numbered = enumerate(families().values(), UNKNOWN_LANGUAGE + 1)
+    return max((number for number, some in numbered if language in some), default=ANY_LANGUAGE)
 
 
 def language_share(language: str) -> int:

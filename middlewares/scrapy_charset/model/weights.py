@@ -1,35 +1,36 @@
-"""The weights of repair, in bits. `weights.toml` says what each one trades off."""
+"""Every weight, in bits. `weights.toml` says what each one trades off."""
 
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cache
 
+from scrapy_charset.kernels.layout import STEPS_PER_BIT
+from scrapy_charset.kernels.prices import Prices
 from scrapy_charset.model.hypotheses import MODEL_FOLDER
 
-
-@dataclass(slots=True)
-class Weights:
-    unknown_word: float
-    repeated_character: float
-    new_habit: float
-    repeated_habit: float
-    stray_control: float
-    usual_letter: float
-    usual_ideograph: float
-    symbols_only: float
-    misread_utf8: float
-    misread_legacy: float
-    misread_latin: float
-    destroyed: float
-    destroyed_letter: float
-    switch: float
-    look_alike: float
-    familiar_letter: float
-    whole_page: float
-    lead_over_rival: float
-    lead_to_infer: float
+# How to forget each cached result that a weight went into.
+DERIVED: list[Callable[[], None]] = []
 
 
 @cache
-def weights() -> Weights:
-    return Weights(**tomllib.loads((MODEL_FOLDER / "weights.toml").read_text("utf-8")))
+def weights() -> dict[str, float]:
+    return tomllib.loads((MODEL_FOLDER / "weights.toml").read_text("utf-8"))
+
+
+def steps(bits: float) -> int:
+    return round(bits * STEPS_PER_BIT)
+
+
+@cache
+def prices() -> Prices:
+    found = Prices()
+    found.take({name: steps(bits) for name, bits in weights().items()})
+    return found
+
+
+def set_weight(name: str, bits: float) -> None:
+    """For fitting and for tests."""
+    weights()[name] = bits
+    prices().take({name: steps(bits) for name, bits in weights().items()})
+    for forget in DERIVED:
+        forget()

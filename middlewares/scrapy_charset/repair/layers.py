@@ -1,160 +1,151 @@
-"""Undo a layer of damage at a time, until a search finds nothing more."""
+"""Repair a group of fields: a string, a page or a column. A layer of damage is undone at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import NamedTuple
 
-from scrapy_charset.decoding import LOST, UTF8, WESTERN
-from scrapy_charset.formats import escapes
-from scrapy_charset.formats.escapes import Syntax
-from scrapy_charset.repair import controls, destroyed, scan
-from scrapy_charset.repair.candidates import Prose, candidates_of, could_give
-from scrapy_charset.repair.channels import Channel, Reading
-from scrapy_charset.repair.proof import proven_commonest, spells_utf8
-from scrapy_charset.repair.search import BATCH, Context, search
+from scrapy_charset.decoding import BEYOND_ASCII
+from scrapy_charset.model.alphabets import alphabet_of
+from scrapy_charset.model.channels import Channel
+from scrapy_charset.model.weights import weights
+from scrapy_charset.options import Options
+from scrapy_charset.repair import certain
+from scrapy_charset.repair.choice import Choice, Row, choose, is_close, net_of
+from scrapy_charset.repair.screening import is_odd
+from scrapy_charset.repair.span import Span
+from scrapy_charset.repair.table import (
+    DESTROYED,
+    LONGEST_FIELD,
+    Prose,
+    costs,
+    familiar_letters,
+    reading_of,
+)
 
 # Three layers are rare. The bound only ends a search that goes round in a circle.
 MOST_LAYERS = 12
+# Enough sound fields to show the letters of a group's language.
+SOUND_SAMPLE = 200
 
 
-class Undone(NamedTuple):
-    channel: Channel
-    before: str
-    after: str
-    inferred: int
+class Context(NamedTuple):
+    """Unless it `may_change` the text, what could be restored is reported as unreadable."""
+
+    options: Options
+    language: str | None = None
+    may_change: bool = True
 
 
-@dataclass(slots=True)
-class Span:
-    """A field under repair. `raw` is how it is now written, and `steps` how it came to that."""
-
-    received: str
-    syntax: Syntax
-    raw: str = ""
-    prose: Prose = field(init=False)
-    steps: tuple[Undone, ...] = ()
-    is_partly_undone: bool = False
-    is_unreadable: bool = False
-
-    def __post_init__(self) -> None:
-        self._write(self.received)
-
-    def _write(self, raw: str) -> None:
-        self.raw, text = raw, escapes.read(raw, self.syntax)
-        if text == raw:
-            self.prose = Prose(text)
-        else:
-            places = () if text.isascii() else escapes.escaped_places(raw, self.syntax)
-            self.prose = Prose(text, places, True, raw.isascii())
-
-    def undo(self, reading: Reading) -> None:
-        before = self.prose
-        self.is_partly_undone = reading.channel.is_certain or not reading.is_whole
-        self._write(
-            escapes.rewrite(self.raw, self.syntax, reading.parts)
-            if before.has_escapes
-            else reading.text
-        )
-        self.steps += (Undone(reading.channel, before.text, self.prose.text, reading.inferred),)
-
-    def undo_if_proven(self) -> bool:
-        """The short way, for exact damage of the commonest kind with sound text under it."""
-        text, readings = self.raw, []
-        while not self.prose.has_escapes and (candidate := proven_commonest(text, None)):
-            readings.append(candidate.reading)
-            text = candidate.reading.text
-        if not readings or scan.may_be_damaged(text):
-            return False
-        for reading in readings:
-            self.undo(reading)
-        return True
-
-    @property
-    def is_lost(self) -> bool:
-        return self.is_unreadable or LOST in self.prose.text
-
-    @property
-    def is_back(self) -> bool:
-        return any(step.before == self.prose.text for step in self.steps[:-1])
-
-    def is_still_garbled(self) -> bool:
-        """As a field with two kinds of damage is, of which no single reading undoes both."""
-        text = self.prose.text
-        if text.isascii():
-            return False
-        tables = {WESTERN, *(step.channel.written for step in self.steps)} - {UTF8}
-        return bool(controls.DAMAGE.search(text)) or any(spells_utf8(text, t) for t in tables)
-
-    def give_up(self) -> None:
-        """Half a repair would destroy what someone else could still reverse."""
-        self.is_unreadable, self.steps = True, ()
-        self._write(self.received)
-
-
-def undo_layers(spans: Sequence[Span], verbatim: Sequence[Span], context: Context) -> None:
+def repair(spans: Sequence[Span], verbatim: Sequence[Span], context: Context) -> None:
     """`verbatim` spans are changed only if the whole page was misread."""
-    options = context.options
-    unreadable: set[int] = set()
-    circling: set[int] = set()
-    changed = set(range(len(spans)))
-    odd: set[int] = set()
-    peaks: dict[int, int] = {}
+    # A lone letter, as in an index, is as good in one alphabet as in another.
+    verbatim = [*verbatim, *filter(_is_lone_letter, spans)]
+    spans = list(filterfalse(_is_lone_letter, spans))
+    odd = [span for span in spans if is_odd(span.prose.text)]
+    if not odd:
+        return
+    suspects = set(odd)
+    sound = [span for span in spans if span not in suspects and not span.prose.text.isascii()]
+    # Damage behind escapes says nothing about the raw text beside it, nor the other way round.
+    for is_escaped in {span.prose.is_all_escaped for span in odd}:
+        own, others = (
+            [s for s in some if s.prose.is_all_escaped == is_escaped] for some in (odd, sound)
+        )
+        suspects.update(_undo_layers(own, others, () if is_escaped else verbatim, context))
+    for span in suspects:
+        _finish(span, context)
+
+
+def _is_lone_letter(span: Span) -> bool:
+    return len(letter := span.raw.strip(" \t\r\n")) == 1 and letter.isalpha()
+
+
+def _undo_layers(
+    odd: list[Span], sound: list[Span], verbatim: Sequence[Span], context: Context
+) -> list[Span]:
+    """Gives the spans that were changed."""
+    size, changed = len(odd) + len(sound), []
     for _ in range(MOST_LAYERS):
-        fields = [span.prose for span in spans]
-        texts = [prose.text for prose in fields]
-        peaks = {i: peak for i, peak in peaks.items() if i not in changed}
-        peaks |= scan.peaks_of(texts, sorted(changed))
-        suspects = scan.suspects(texts, peaks, bool(context.column_size))
-        odd.update(suspects)
-        # A repair is new evidence for the other fields too, but there is no time to ask many again.
-        if len(suspects) > BATCH:
-            suspects = [index for index in suspects if index in changed]
-        suspects = [index for index in suspects if not destroyed.is_only_marks(fields[index].text)]
-        if not suspects:
-            break
-        readings, undecided, whole_page = search(fields, suspects, context)
-        if whole_page and not options.permits(whole_page.written):
-            whole_page = None
-        undecided |= {i for i, r in readings.items() if not options.permits(r.channel.written)}
-        readings = {index: readings[index] for index in readings.keys() - undecided}
-        changed = set(readings)
-        unreadable = (unreadable.difference(suspects) | undecided) - changed
-        if whole_page and verbatim and context.may_change:
-            _undo_verbatim(verbatim, whole_page)
-        for index, reading in readings.items():
-            spans[index].undo(reading)
-        # A field that comes back to an earlier text has two kinds of damage, and no reading fits.
-        circling |= {index for index in readings if spans[index].is_back}
-        if not changed - circling:
-            break
-    for index, span in enumerate(spans):
-        # A loss is no sign that what is left is garbled.
-        remains = span.prose.text.replace(LOST, "") if span.is_partly_undone else ""
-        if not remains.isascii() and scan.peak_of(remains) >= scan.REMAINS_EVIDENCE:
-            unreadable.add(index)
+        spans = odd + sound
+        choice = _choose(odd, sound, size, context.language)
+        for index, span in enumerate(spans):
+            span.is_unreadable = index in choice.unreadable or len(span.prose.text) > LONGEST_FIELD
+        undone = []
+        for index, channel in choice.channels.items():
+            if context.options.permits(channel.written):
+                trust = max(0, -choice.prices.get(channel, 0))
+                undone += [spans[index]] * spans[index].undo(
+                    reading_of(spans[index].prose, channel, trust)
+                )
+            else:
+                spans[index].is_unreadable = True
+        whole = choice.whole
         if (
-            index in unreadable
-            or index in circling
-            or ((span.steps or index in odd) and span.is_still_garbled())
+            whole
+            and whole is not DESTROYED
+            and context.may_change
+            and context.options.permits(whole.written)
         ):
+            _undo_verbatim(verbatim, whole, choice.prices[whole])
+        changed += undone
+        # A repair changes the group, which may tip a close choice in another field.
+        again = {spans[index] for index in choice.unreadable | choice.close if undone}
+        again.update(span for span in undone if is_odd(span.prose.text))
+        if not again:
+            return changed
+        odd = [span for span in spans if span in again]
+        sound = [span for span in spans if span not in again]
+    for span in odd:
+        if span.steps:
             span.give_up()
-        elif losses := controls.reading_of_losses(span.prose.text):
-            span.undo(losses)
-        if span.steps and not context.may_change:
-            span.give_up()
-    marked = [span for span in spans if destroyed.may_be_destroyed(span.prose.text)]
-    if marked:
-        gains = destroyed.gains_of([span.prose.text for span in marked])
-        for span, gain in zip(marked, gains, strict=True):
-            span.is_unreadable |= gain > 0
+    return changed
 
 
-def _undo_verbatim(spans: Sequence[Span], channel: Channel) -> None:
-    """Escapes in code are the code's own business, so only its raw text is read."""
-    spans = [span for span in spans if not span.raw.isascii()]
-    fields = [Prose(span.raw) for span in spans]
-    if all(could_give(channel, prose) for prose in fields):
-        for span, found in zip(spans, candidates_of(fields, channel), strict=True):
-            if own := [reading for _, reading in found if reading.channel is channel]:
-                span.steps += (Undone(channel, span.raw, own[0].text, own[0].inferred),)
-                span.raw = own[0].text
+def _choose(odd: list[Span], sound: list[Span], size: int, language: str | None) -> Choice:
+    fields = [
+        span.prose if len(span.prose.text) <= LONGEST_FIELD else Prose("") for span in odd + sound
+    ]
+    table = [costs(field) for field in fields[: len(odd)]] + [[] for _ in sound]
+    # The fields that no channel improves show which letters are at home here.
+    sample = [field.text for field, row in zip(fields, table, strict=True) if not row]
+    if familiar := familiar_letters(
+        [*sample[:: len(sample) // SOUND_SAMPLE + 1], alphabet_of(language or "")]
+    ):
+        table = [
+            costs(f, familiar) if is_close(row) else row
+            for f, row in zip(fields, table, strict=True)
+        ]
+
+    def complete(channel: Channel, trust: float) -> None:
+        shown = [f.text for f, row in zip(fields, table, strict=True) if _wins(channel, row)]
+        signs = {c for c in set("".join(shown)) if not c.isalpha()}
+        for field, row in zip(fields, table, strict=True):
+            own = [entry for entry in row if entry.channel is channel]
+            found = own or costs(field, familiar, channel)
+            if not found or found[0].evidence <= 0:
+                found = costs(field, b"", channel, trust)
+                if found and signs.issuperset(BEYOND_ASCII.findall(field.text)):
+                    found = [found[0]._replace(gain=found[0].gain + weights()["known_sign"])]
+            row[:] = [*(entry for entry in row if entry.channel is not channel), *found]
+
+    return choose(table, size, complete)
+
+
+def _wins(channel: Channel, row: Row) -> bool:
+    return any(entry.channel is channel and net_of(entry, {}) > 0 for entry in row)
+
+
+def _undo_verbatim(spans: Sequence[Span], channel: Channel, price: float) -> None:
+    trust = max(1, -price)
+    for span in spans:
+        if len(span.raw) <= LONGEST_FIELD:
+            row = costs(span.prose, only=channel) or costs(span.prose, b"", channel, trust)
+            if _is_lone_letter(span) or (row and net_of(row[0], {channel: price}) > 0):
+                span.undo(reading_of(span.prose, channel, trust))
+
+
+def _finish(span: Span, context: Context) -> None:
+    if reading := certain.reading_of(span.prose.text):
+        span.undo(reading)
+    if certain.is_unreadable(span.prose.text) or (span.steps and not context.may_change):
+        span.give_up()

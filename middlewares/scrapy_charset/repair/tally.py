@@ -1,17 +1,19 @@
 """What a repair found, added up over the fields of a document."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from scrapy_charset.decoding import LOST
+from scrapy_charset.model.channels import Channel
 from scrapy_charset.provenance import Finding, Repair, Status, Step
-from scrapy_charset.repair import controls
+from scrapy_charset.repair.certain import SURROGATES
+from scrapy_charset.repair.span import Span
 from scrapy_charset.repair_log import RepairLog
 
-if TYPE_CHECKING:
-    from scrapy_charset.repair.layers import Span
 
-_STEPS = {controls.C1_CONTROLS: Step.C1_CONTROLS, controls.SURROGATES: Step.SURROGATES}
+def _step_of(channel: Channel) -> Step:
+    if channel is SURROGATES:
+        return Step.SURROGATES
+    return Step.C1_CONTROLS if channel.read == "ISO-8859-1" else Step.DOUBLE_ENCODED
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +35,11 @@ class Tally:
         self._log = RepairLog()
         self._lost = self._inferred = 0
 
-    def add(self, span: "Span", is_prose: bool = True) -> int:
+    def add(self, span: Span, is_prose: bool = True) -> int:
         """Gives the number of lost characters that count."""
         self.is_unreadable |= span.is_unreadable
         for channel, before, after, inferred in span.steps:
-            step = _STEPS.get(channel, Step.DOUBLE_ENCODED)
-            self._log.note(step, channel.written, channel.read, 1, before, after)
+            self._log.note(_step_of(channel), channel.written, channel.read, 1, before, after)
             self._inferred += inferred
         lost = span.prose.text.count(LOST) if is_prose else 0
         self._lost += lost

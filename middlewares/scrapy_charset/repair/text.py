@@ -6,13 +6,12 @@ from itertools import islice
 
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.edits import edited
-from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.fields import Field, is_one_field
 from scrapy_charset.formats.prose import Format, prose_of
 from scrapy_charset.options import Options
-from scrapy_charset.repair import scan
-from scrapy_charset.repair.layers import Span, undo_layers
-from scrapy_charset.repair.search import Context
+from scrapy_charset.repair.layers import Context, repair
+from scrapy_charset.repair.screening import is_odd
+from scrapy_charset.repair.span import Span
 from scrapy_charset.repair.tally import RepairedText, Tally
 
 FIRST_POSITIONS = 10
@@ -35,15 +34,12 @@ def repair_text(text: str, language: str | None = None) -> RepairedText:
         raise TypeError(f"text must be str, not {type(text).__name__}; resolve() takes bytes")
     if language is not None and not isinstance(language, str):
         raise TypeError(f"language must be a tag such as 'pt-BR', not {type(language).__name__}")
-    if not scan.may_be_damaged(text):
+    if not is_odd(text):
         return RepairedText(text)
-    if is_one_field(text) and (span := Span(text, Syntax.TEXT)).undo_if_proven():
-        (tally := Tally()).add(span)
-        return tally.result(span.raw)
     result = repair_prose(text, Format.TEXT, language, _DEFAULTS)
     # A repair can move the edges of fields, so the result is looked at as a second call would.
     for _ in range(MOST_PASSES - 1):
-        if not (result.repairs and scan.may_be_damaged(result.text)):
+        if not result.repairs or is_one_field(text) or not is_odd(result.text):
             break
         if not (again := repair_prose(result.text, Format.TEXT, language, _DEFAULTS)).repairs:
             break
@@ -58,14 +54,14 @@ def repair_prose(
     text: str, form: Format, language: str | None, options: Options, may_change: bool = True
 ) -> RepairedText:
     """Unless it `may_change` the text, what could be restored is reported as unreadable."""
-    output, context = _Output(text), Context(options, language, 0, may_change)
+    output, context = _Output(text), Context(options, language, may_change)
     for fields in _batches(prose_of(text, form)):
         # A field that is repeated is searched once, and is no more evidence than it was at first.
         keys = [(text[start:end], syntax, verbatim) for start, end, syntax, verbatim in fields]
-        spans = {key: Span(key[0], key[1]) for key in dict.fromkeys(keys)}
+        spans = {key: Span(*key) for key in dict.fromkeys(keys)}
         prose = [span for key, span in spans.items() if not key[2]]
         if may_change or not output.tally.is_unreadable:
-            undo_layers(prose, [span for key, span in spans.items() if key[2]], context)
+            repair(prose, [span for key, span in spans.items() if key[2]], context)
         output.add(fields, [spans[key] for key in keys])
     return output.finish()
 

@@ -32,6 +32,7 @@ MEANINGS = {
     Finding.REPLACEMENT_CHARACTERS: "Some characters were destroyed before the page was served.",
     Finding.UNREADABLE: "Some text is garbled beyond repair, or has ? for its letters.",
     Finding.TRUNCATED: "The page was cut off before its end.",
+    Finding.UNSURE: "The encoding is a guess: another came close, or none fits well.",
 }
 
 _DAMAGE = {

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from io import StringIO
 
-from scrapy_charset.decoding import BOM, LOST, decode, is_wide, python_codec
-from scrapy_charset.document import DELIMITERS
+from scrapy_charset.decoding import BOM, DELIMITERS, LOST, decode, is_wide, python_codec
 from scrapy_charset.labels.bom import split_bom
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Repair, Source, Status, Step

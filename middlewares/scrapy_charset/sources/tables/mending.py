@@ -14,7 +14,7 @@ from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.keys import invisible_characters, is_nfc
 from scrapy_charset.provenance import Status
 from scrapy_charset.repair.column import Damaged, repair_column
-from scrapy_charset.repair.layers import Span
+from scrapy_charset.repair.span import Span
 from scrapy_charset.repair.tally import Tally
 from scrapy_charset.sources.results import Advance, TableCounts, Task
 from scrapy_charset.sources.source import Problem

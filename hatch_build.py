@@ -1,0 +1,158 @@
+"""Compile the kernels when the package is built. As a script, it rebuilds those that are stale."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from Cython.Build import cythonize
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from packaging.tags import platform_tags
+from setuptools import Distribution, Extension
+
+ROOT = Path(__file__).resolve().parent
+SOURCE = ROOT / "middlewares"
+KERNELS = Path("scrapy_charset", "kernels")
+FAILURE = KERNELS / "build_failure.txt"
+
+# Bounds stay checked. The C types are in the .pxd files, and the annotations are for mypy.
+DIRECTIVES = {
+    "language_level": 3, "wraparound": False, "initializedcheck": False,
+    "annotation_typing": False, "infer_types": True,
+}  # fmt: skip
+# A Python without the GIL has no stable ABI.
+HAS_STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
+MACROS: list[tuple[str, str | None]] = [("Py_LIMITED_API", "0x030B0000")] * HAS_STABLE_ABI
+SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
+if HAS_STABLE_ABI:
+    SUFFIX = ".pyd" if os.name == "nt" else ".abi3.so"
+# Elsewhere there is no such package, and to ask for it would fail the install.
+ZIG = (
+    "ziglang>=0.13; sys_platform in 'linux darwin win32' "
+    "and platform_machine in 'x86_64 aarch64 arm64 AMD64 ARM64'"
+)
+
+
+class CompileKernels(BuildHookInterface[Any]):
+    def dependencies(self) -> list[str]:
+        """Zig is a download of about 100 MB, so it is asked for only where it is needed."""
+        return [] if has_compiler() else [ZIG]
+
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self._scratch = tempfile.TemporaryDirectory()
+        target = SOURCE if version == "editable" else Path(self._scratch.name)
+        (target / FAILURE).unlink(missing_ok=True)
+        try:
+            made = compile_kernels(target)
+        except Exception as error:  # the same files also run uncompiled
+            reason = f"{type(error).__name__}: {error}".splitlines()[0]
+            (target / KERNELS).mkdir(parents=True, exist_ok=True)
+            (target / FAILURE).write_text(reason, "utf-8")
+            made = [FAILURE]
+        if version == "editable":
+            return
+        build_data["force_include"].update({str(target / path): path.as_posix() for path in made})
+        if made != [FAILURE]:
+            build_data.update(pure_python=False, infer_tag=True)
+            if HAS_STABLE_ABI:
+                build_data["tag"] = f"cp311-abi3-{_platform()}"
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._scratch.cleanup()
+
+
+def _platform() -> str:
+    if sys.platform == "darwin" and "_PYTHON_HOST_PLATFORM" not in os.environ:
+        return next(platform_tags())
+    return sysconfig.get_platform().replace("-", "_").replace(".", "_")
+
+
+@cache
+def has_compiler() -> bool:
+    """Only a try tells: macOS has a `cc` that merely offers to install one."""
+    with tempfile.TemporaryDirectory() as name:
+        source = Path(name, "probe.c")
+        source.write_text("#include <stdlib.h>\nvoid *PyInit_probe(void) { return NULL; }\n")
+        try:
+            _compile_natively("probe", source)
+        except Exception:  # each platform has its own errors
+            return False
+    return True
+
+
+def compile_kernels(target: Path) -> list[Path]:
+    """Gives the paths of the modules within `target`. Those that are up to date there are kept."""
+    typed = sorted((SOURCE / KERNELS).glob("*.pxd"))
+    modules = [KERNELS / p.with_suffix(".py").name for p in typed if p.with_suffix(".py").exists()]
+    shared = max(path.stat().st_mtime for path in (*typed, Path(__file__)))
+
+    def is_stale(module: Path) -> bool:
+        built = target / module.with_suffix(SUFFIX)
+        changed = max(shared, (SOURCE / module).stat().st_mtime)
+        return not built.exists() or built.stat().st_mtime < changed
+
+    stale = {".".join(m.with_suffix("").parts): m for m in modules if is_stale(m)}
+    build = _compile_natively if not stale or has_compiler() else _compile_with_zig
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
+        with chdir(SOURCE):
+            extensions = [Extension(name, [str(module)]) for name, module in stale.items()]
+            translated = cythonize(extensions, build_dir=folder, compiler_directives=DIRECTIVES)
+        built = list(pool.map(lambda e: build(e.name, Path(e.sources[0])), translated))
+        (target / KERNELS).mkdir(parents=True, exist_ok=True)
+        for module, path in zip(stale.values(), built, strict=True):
+            # A process may be running the old file, so that is not written into.
+            (target / module.with_suffix(SUFFIX)).unlink(missing_ok=True)
+            shutil.copy(path, target / module.with_suffix(SUFFIX))
+    return [module.with_suffix(SUFFIX) for module in modules]
+
+
+def _compile_natively(name: str, source: Path) -> Path:
+    extension = Extension(
+        name,
+        [str(source)],
+        define_macros=MACROS,
+        py_limited_api=HAS_STABLE_ABI,
+        extra_compile_args=[] if os.name == "nt" else ["-O2", "-g0"],
+    )
+    command: Any = Distribution({"ext_modules": [extension]}).get_command_obj("build_ext")
+    command.build_lib = command.build_temp = str(source.with_suffix(""))
+    command.ensure_finalized()
+    command.run()
+    return Path(command.get_ext_fullpath(name))
+
+
+def _compile_with_zig(name: str, source: Path) -> Path:
+    built = source.with_suffix(SUFFIX)
+    # By default Zig uses every instruction of this processor, and images move between machines.
+    flags = ["-shared", "-O2", "-s", "-DNDEBUG", "-mcpu=baseline", "-fno-strict-aliasing"]
+    flags += [f"-D{macro}={value}" for macro, value in MACROS]
+    flags += [f"-I{sysconfig.get_path(headers)}" for headers in ("include", "platinclude")]
+    if os.name == "nt":
+        flags += [f"-L{Path(sys.base_prefix, 'libs')}", "-lpython3"]
+    else:
+        flags += shlex.split("-fPIC" + " -undefined dynamic_lookup" * (sys.platform == "darwin"))
+    cache_folder = str(source.parent / "zig")  # the home folder may be missing or read-only
+    result = subprocess.run(
+        [sys.executable, "-m", "ziglang", "cc", str(source), *flags, "-o", str(built)],
+        env=os.environ
+        | dict.fromkeys(("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"), cache_folder),
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if result.returncode:
+        raise RuntimeError(f"no C compiler was found, and Zig failed on {name}: {result.stderr}")
+    return built
+
+
+if __name__ == "__main__":
+    compile_kernels(SOURCE)
+    (SOURCE / FAILURE).unlink(missing_ok=True)

@@ -1,0 +1,49 @@
+cimport cython
+
+from scrapy_charset.kernels.buffers cimport Bytes, Int, Ints, Key, Scratch, Shorts
+from scrapy_charset.kernels.prices cimport Prices
+
+# From layout.py
+cdef Int ANY_LANGUAGE, ANY_WORDS, AS_REPAIRED, BASE_COST, CODE, COLUMNS, COST_OFFSET
+cdef Int DEPOSIT_SHIFT, DEPOSIT_UNIT, ENDLESS, FINGERPRINT_SHIFT, FIRST_CASE, GONE, IS_CAPITAL
+cdef Int IS_IDEOGRAPH, KNOWN_WORDS, LAST_CODE, LATIN, LETTER, LETTER_BITS, LONE_COST
+cdef Int NO_PLAIN_LETTER, NO_SCRIPT, ORDER, PLAIN_LETTER, SCRIPT, SHAPE, START_OF_TEXT, TRAITS
+cdef Int UNKNOWN_LANGUAGE, USED_UP
+
+cdef Key ALL_BITS, MIXER, HISTORY
+
+cpdef Key gram_key(Key history, Key letter, Key order, Key family) noexcept nogil
+cpdef Int bucket_of(Key key) noexcept nogil
+cpdef Int home_of(Key key, Key homes) noexcept nogil
+cpdef Int fingerprint_of(Key key) noexcept nogil
+cdef bint is_space(Int cell) noexcept nogil
+cdef Int with_cell(Key digest, Key cell) noexcept nogil
+
+
+@cython.final
+cdef class Pricer:
+    cdef readonly Prices prices
+    cdef Shorts characters, offsets
+    cdef Bytes shape_costs, case_of_shape, script_costs
+    cdef Ints grams
+    cdef Scratch cells
+    cdef Int shapes, scripts, homes, script
+
+    cpdef Int cost_of(self, Ints text)
+    cdef inline Int trait(self, Int cell, Int column) except? -1 nogil
+    cdef Int word_end(self, Int start, Int end) except? -1 nogil
+    cdef Int words(self, Int start, Int end, Int family, Int leeway, Int bound) except? -1 nogil
+    cdef Int script_of(self, Int start, Int end) except? -1 nogil
+    cdef Int change_of_script(self, Int before, Int after) except? -1 nogil
+    cdef Int enter(self, Int script) except? -1 nogil
+    cdef Int word(self, Int start, Int end, Int family, Int leeway, Int bound) except? -1 nogil
+    @cython.locals(history=Key, in_word=bint)
+    cdef Int spelled(self, Int start, Int end, Int family, Int bound) except? -1 nogil
+    @cython.locals(is_possessive=bint)
+    cdef Int _without_possessive(self, Int start, Int end) except? -1 nogil
+    cdef inline Int _entry(self, Key key) except? -1 nogil
+    cdef bint _is_hyphenation(self, Int place, Int end) except? -1 nogil
+    @cython.locals(is_recent=bint)
+    cdef Int drawn(self, Int start, Int end) except? -1 nogil
+    cdef Int usual(self, Int start, Int end) except? -1 nogil
+    cdef Int digest(self, Int digest, Int start, Int end) except? -1 nogil

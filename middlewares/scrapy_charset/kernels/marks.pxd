@@ -1,0 +1,34 @@
+cimport cython
+
+from scrapy_charset.kernels.buffers cimport Int, Ints
+from scrapy_charset.kernels.costs cimport Pricer
+
+# From layout.py
+cdef Int ANY_LANGUAGE, CODE, ENDLESS, IS_CAPITAL, LATIN, LETTER, SCRIPT, TRAITS
+
+cdef Int EMPHASIS, LONGEST_WORD
+
+cdef bint is_alphanumeric(Int code) noexcept nogil
+cdef bint may_start_word(Int before) noexcept nogil
+cdef bint may_end_word(Int following, Int after) noexcept nogil
+
+
+@cython.final
+cdef class Marks:
+    cdef Pricer pricer
+    cdef Ints marks, stand_ins
+    cdef Int length
+    cdef readonly Int digest
+
+    cpdef Int gain_of(self, Ints text)
+    @cython.locals(has_other_script=bint, has_mark=bint)
+    cdef Int _gain(self, Ints text) except? -1 nogil
+    cdef inline Int _at(self, Int place) except? -1 nogil
+    cdef inline bint _is_mark(self, Int cell) except? -1 nogil
+    cdef bint _is_gap(self, Int cell) except? -1 nogil
+    cdef bint _is_in_word(self, Int cell) except? -1 nogil
+    cdef bint _is_letter(self, Int place) except? -1 nogil
+    @cython.locals(goes_on=bint)
+    cdef Int _in_runs(self, Int start, Int end) except? -1 nogil
+    cdef Int _filled(self, Int start, Int end) except? -1 nogil
+    cdef Int _fill(self, Int place, Int start, Int end) except? -1 nogil

@@ -1,0 +1,29 @@
+cimport cython
+
+from scrapy_charset.kernels.buffers cimport Bytes, Int, Ints, Scratch
+from scrapy_charset.kernels.costs cimport Pricer
+
+# From layout.py
+cdef Int CODE, ESCAPED, FOREIGN, GONE, REFUTED, REPLACEMENT, SHORTEST_TABLE, USED_UP
+
+
+@cython.final
+cdef class Reader:
+    cdef readonly Pricer pricer
+    cdef Ints decoders, encoders
+    cdef Scratch raw, seen
+    cdef Int base, size, changes, kept, digest
+    cdef bint may_keep, is_table
+
+    cdef int load_bytes(self, Bytes body, Int start, Int end) except? -1 nogil
+    @cython.locals(is_next=bint)
+    cdef Int load_text(self, Int encoder, Int length, bint reads_escapes) except? -1 nogil
+    cdef int keep(self, Int start, Int end) except? -1 nogil
+    cdef int see_as(self, Int decoder, bint may_keep) except? -1 nogil
+    cdef bint can_keep(self, Int place) except? -1 nogil
+    cdef Int price_of_keeping(self, Int place) except? -1 nogil
+    cdef Int pay_for_keeping(self, Int place) except? -1 nogil
+    @cython.locals(is_syntax=bint)
+    cdef Int price_of_ascii(self, Int place) except? -1 nogil
+    cdef inline bint _is_letter(self, Int place) except? -1 nogil
+    cdef Int read_legacy(self, Int decoder, Int start, Int end) except? -1 nogil

@@ -1,0 +1,131 @@
+"""Read text back through a way: from its characters to bytes, and from those to other characters.
+
+Each byte has a place. `raw` has its value, `seen` the character that it was taken for, and the
+pricer's cells, from `base` on, the character that it is now read as.
+"""
+
+from array import array
+from collections.abc import Mapping
+
+from scrapy_charset.kernels.costs import Pricer
+from scrapy_charset.kernels.layout import (
+    CODE,
+    ESCAPED,
+    FOREIGN,
+    GONE,
+    REFUTED,
+    REPLACEMENT,
+    SHORTEST_TABLE,
+    USED_UP,
+)
+
+
+class Reader:
+    def __init__(self, model: Mapping[str, memoryview], pricer: Pricer, size: int) -> None:
+        """`size` is that of the longest text. Its own cells come first, then two for each."""
+        self.pricer = pricer
+        self.decoders = model["decoders"]
+        self.encoders = model["encoders"]
+        self.raw = array("i", bytes(8 * size))
+        self.seen = array("i", bytes(8 * size))
+        self.base = size + 2
+        self.size = self.changes = self.kept = self.digest = 0
+        self.may_keep, self.is_table = True, False
+
+    def load_bytes(self, body: bytes, start: int, end: int) -> None:
+        self.size = end - start
+        for place in range(self.size):
+            self.raw[place] = self.seen[place] = body[start + place]
+
+    def see_as(self, decoder: int, may_keep: bool) -> None:
+        """What each byte is by itself. One that is no character cannot be kept."""
+        self.may_keep = may_keep
+        for place in range(self.size):
+            if self.raw[place] > 127:
+                self.seen[place] = max(0, self.decoders[decoder + self.raw[place]])
+
+    def load_text(self, encoder: int, length: int, reads_escapes: bool) -> int:
+        """The bytes of the first cells. Gives the number of their characters beyond ASCII."""
+        size = found = counting = gaps = last = second = self.digest = 0
+        for index in range(length):
+            cell = self.pricer.cells[index]
+            code = value = cell & CODE
+            if code > 127:
+                value = 0
+                if code < 0x10000 and (reads_escapes or not cell & ESCAPED):
+                    value = self.encoders[self.encoders[encoder + (code >> 8)] + (code & 255)]
+                found += 1 if value else 0
+                is_next = 0 < value - last <= 2 or (value > 255 and value - second == 1)
+                counting += 1 if is_next else 0
+                gaps += 1 if value > 255 and value == second else 0
+                last, second = value, last
+                self.digest = (self.digest * 31 + value) & 0xFFFFFFF
+            self.seen[size] = cell
+            if value > 255:
+                self.raw[size] = value >> 8
+                self.seen[size + 1] = USED_UP
+                size += 1
+            self.raw[size] = FOREIGN if code > 127 and not value else value & 255
+            size += 1
+        self.size, self.may_keep = size, True
+        self.is_table = counting >= SHORTEST_TABLE and 4 * counting >= 3 * (found - gaps)
+        return found
+
+    def keep(self, start: int, end: int) -> None:
+        for place in range(start, end):
+            self.pricer.cells[self.base + place] = self.seen[place]
+
+    def can_keep(self, place: int) -> bool:
+        """Half of a two-byte character cannot stay as it was seen."""
+        if not self.may_keep or not self.seen[place] or self.seen[place] == USED_UP:
+            return False
+        return place + 1 == self.size or self.seen[place + 1] != USED_UP
+
+    def price_of_keeping(self, place: int) -> int:
+        """A sound character among damaged ones."""
+        if self.seen[place] & ESCAPED or self.seen[place] == REPLACEMENT:
+            return 0
+        return self.pricer.prices.sound_character
+
+    def pay_for_keeping(self, place: int) -> int:
+        """The first of a word pays for all."""
+        due = max(0, self.price_of_keeping(place) - self.kept)
+        self.kept += due
+        return due
+
+    def price_of_ascii(self, place: int) -> int:
+        """What a two-byte character swallowed must not come back as an escape or a delimiter."""
+        is_syntax = self.raw[place] == 0x5C or self.raw[place] == 0x5D or self.raw[place] == 0x7C
+        return REFUTED if is_syntax and self.seen[place] == USED_UP else 0
+
+    def _is_letter(self, place: int) -> bool:
+        return 0x61 <= self.raw[place] | 0x20 <= 0x7A
+
+    def read_legacy(self, decoder: int, start: int, end: int) -> int:
+        """Gives the price of the bytes that are no character, and of those that stay as seen."""
+        price = self.changes = self.kept = 0
+        place = start
+        while place < end and price < REFUTED:
+            cell = self.raw[place]
+            stop = place + 1
+            if cell == FOREIGN:
+                cell = self.seen[place]
+                price += self.pay_for_keeping(place)
+            elif cell < 128:
+                price += self.price_of_ascii(place)
+            else:
+                cell = self.decoders[decoder + cell]
+                while cell < 0 and stop < end and self.raw[stop] != FOREIGN:
+                    cell = self.decoders[self.raw[stop] - cell]
+                    stop += 1
+                if cell <= 0:
+                    cell, stop = REPLACEMENT | GONE, place + 1
+                    price += self.pricer.prices.lost_byte
+                elif stop < end and self._is_letter(stop - 1) and self._is_letter(stop):
+                    price += self.pricer.prices.swallowed_letter
+            self.changes += 1 if cell != self.seen[place] else 0
+            self.pricer.cells[self.base + place] = cell
+            for later in range(place + 1, stop):
+                self.pricer.cells[self.base + later] = USED_UP
+            place = stop
+        return price

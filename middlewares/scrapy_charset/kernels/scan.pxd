@@ -1,0 +1,48 @@
+cimport cython
+
+from scrapy_charset.kernels cimport costs, marks
+from scrapy_charset.kernels.buffers cimport (
+    Bytes, Groups, Int, Ints, Key, LongScratch, Shorts, SignedBytes
+)
+from scrapy_charset.kernels.prices cimport Prices
+
+# From layout.py
+cdef Int REFERENCE_SLOTS, REPLACEMENT, UTF8_TABLE
+
+cdef Int MOST_WORDS, PIECE, LONGEST_NAME, INVALID
+cdef Key ONES, HIGH_BITS
+
+cdef Key has_byte(Key group, Key byte) noexcept nogil
+cdef bint is_telling(Int byte) noexcept nogil
+cdef bint is_edge(Int code) noexcept nogil
+cpdef Int with_letter_of_name(Int key, Int byte) noexcept nogil
+
+
+@cython.final
+cdef class Scanner:
+    cdef Prices prices
+    cdef Ints decoders, references
+    cdef Shorts symbols
+    cdef SignedBytes evidence
+    cdef Bytes body
+    cdef LongScratch spans, noted
+    cdef Int width, size, decoder, next, count, start, passes
+    cdef readonly bint is_valid, is_ascii, is_complete
+
+    cpdef list scan(self, bytes body, Groups groups, Int decoder)
+    cdef int _pass(self, Groups groups) except? -1 nogil
+    @cython.locals(is_odd=bint, is_over=bint)
+    cdef Int _run(self, Int place) except? -1 nogil
+    cdef inline Int _byte(self, Int place) except? -1 nogil
+    @cython.locals(code=Int)
+    cdef inline Int _utf8(self, Int place) except? -1 nogil
+    cdef inline Int _legacy(self, Int place) except? -1 nogil
+    @cython.locals(is_hex=bint)
+    cdef Int _reference(self, Int place) except? -1 nogil
+    cdef Int _named(self, Int key) except? -1 nogil
+    cdef Int _number(self, Int place, Int base, Int most_digits) except? -1 nogil
+    @cython.locals(is_gap=bint)
+    cdef Int _escape(self, Int place) except? -1 nogil
+    cdef bint _is_mark(self, Int place) except? -1 nogil
+    cdef inline bint _is_in_word(self, Int byte) except? -1 nogil
+    cdef int _note(self, Int start, Int end) except? -1 nogil

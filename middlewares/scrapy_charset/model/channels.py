@@ -1,0 +1,41 @@
+"""The rows of channels.toml."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from scrapy_charset.decoding import UTF8
+from scrapy_charset.model.hypotheses import MODEL_FOLDER
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Channel:
+    written: str
+    read: str
+    rarity: float = 0.0
+    case: str | None = None
+    worn: bool = False
+    common: bool = False
+    under: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def table(self) -> str:
+        """The name of the table that says which byte each garbled character was."""
+        return f"{self.read} {self.case}" if self.case else self.read
+
+
+@cache
+def rows() -> dict[str, Any]:
+    return tomllib.loads((MODEL_FOLDER / "channels.toml").read_text("utf-8"))
+
+
+@cache
+def channels() -> tuple[Channel, ...]:
+    return tuple(Channel(**row) for row in rows()["channels"])
+
+
+@cache
+def misread_losses() -> dict[str, Channel]:
+    return {seen: Channel(UTF8, table) for seen, table in rows()["misread_losses"].items()}

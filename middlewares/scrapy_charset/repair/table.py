@@ -1,0 +1,196 @@
+"""The table of costs: what a field gains, in bits, by being read back through each channel."""
+
+import math
+import re
+import unicodedata
+from array import array
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from scrapy_charset.decoding import UTF8
+from scrapy_charset.kernels import layout
+from scrapy_charset.kernels.layout import FOUND_COLUMNS, STEPS_PER_BIT
+from scrapy_charset.kernels.marks import Marks
+from scrapy_charset.kernels.search import Search
+from scrapy_charset.model.alphabets import script_of
+from scrapy_charset.model.channels import Channel, channels, rows
+from scrapy_charset.model.hypotheses import families, family_of, hypotheses
+from scrapy_charset.model.text_model import USUAL_SIZE, cells_of, new_lattice, per_thread
+from scrapy_charset.model.ways import Way, as_rows, table
+from scrapy_charset.model.weights import DERIVED, steps, weights
+
+# In characters, with no space or line end to cut at. A longer field is not searched.
+LONGEST_FIELD = 1_000_000
+# Letters that were replaced by a mark. Nothing can be read back through it.
+DESTROYED = Channel("", "")
+
+_MARK = re.compile("|".join(map(re.escape, rows()["destroyed"]["marks"])))
+# Mojibake that was normalised to NFD, as macOS does with the names of files.
+_ACCENT_AND_SIGN = re.compile("[\u0300-\u030a][\x80-\xbf\u0152-\u02dc\u2013-\u2122]")
+
+Parts = list[tuple[str, str]]
+
+
+class Prose(NamedTuple):
+    """A field as it is read, with the places of the characters beyond ASCII that were escaped.
+
+    Those that an earlier layer has restored can count as such.
+    """
+
+    text: str
+    escaped: Sequence[int] = ()
+    has_escapes: bool = False
+    is_all_escaped: bool = False
+
+
+class Entry(NamedTuple):
+    """Entries with one `digest` change the same words alike. It is 0 if nothing is changed.
+
+    The `evidence` is the gain, less what makes it doubtful. A gain that was taken on trust is none.
+    """
+
+    channel: Channel
+    gain: float
+    evidence: float
+    digest: int
+
+
+class Reading(NamedTuple):
+    """`parts` cover a field, each as it is seen and as it was meant."""
+
+    channel: Channel
+    parts: Parts
+    inferred: int = 0
+
+    @property
+    def text(self) -> str:
+        return "".join([meant for _, meant in self.parts])
+
+
+@cache
+def _ways() -> dict[Channel, Way]:
+    return {channel: _way_of(channel) for channel in channels()}
+
+
+def _way_of(channel: Channel) -> Way:
+    way = Way(table("encoders", channel.table), is_common=channel.common)
+    if channel.written == UTF8:
+        wear = table("wear", channel.table) if channel.worn else layout.NO_TABLE
+        return way._replace(wear=wear, twins=table("twins", channel.table))
+    language = next(h.language for h in hypotheses() if h.encoding == channel.written)
+    family = layout.ANY_LANGUAGE if channel.common else family_of(language)
+    return way._replace(written=table("decoders", channel.written), family=family)
+
+
+@cache
+def lone_prices() -> dict[Channel, float]:
+    """How unlikely each kind of damage is, in bits, in a field that stands alone."""
+
+    def kind(channel: Channel, way: Way) -> str:
+        if channel.written == UTF8:
+            return "misread_utf8"
+        if channel.common:
+            return "stray_control"
+        return (
+            "misread_latin" if _family_scripts()[way.family] == layout.LATIN else "misread_legacy"
+        )
+
+    found = {c: weights()[kind(c, way)] + c.rarity for c, way in _ways().items()}
+    return found | {DESTROYED: weights()["destroyed"]}
+
+
+@cache
+def _family_scripts() -> memoryview:
+    scripts = [script_of(members[0]) for members in families().values()]
+    return memoryview(array("i", [layout.NO_SCRIPT] * (layout.UNKNOWN_LANGUAGE + 1) + scripts))
+
+
+@cache
+def _chosen(only: Channel | None) -> memoryview:
+    """Numbers and prices. Channels with one table are neighbours, and the commonest go first."""
+    prices = lone_prices()
+    ranks = {c.table: prices[c] for c in sorted(channels(), key=lambda c: -prices[c])}
+    ranks[channels()[0].table] = 0
+    chosen = [only] if only else sorted(channels(), key=lambda c: (ranks[c.table], c.table))
+    return memoryview(
+        array("i", [n for c in chosen for n in (channels().index(c), steps(prices[c]))])
+    )
+
+
+DERIVED.extend((lone_prices.cache_clear, _chosen.cache_clear))
+
+
+class _Kernels:
+    def __init__(self, size: int = USUAL_SIZE) -> None:
+        self.search = Search(new_lattice(size), as_rows(_ways().values()), _family_scripts())
+        destroyed = rows()["destroyed"]
+        both = "".join(
+            [c + (c.upper() if len(c.upper()) == 1 else c) for c in destroyed["stand_ins"]]
+        )
+        self.marks = Marks(self.search.pricer, cells_of(destroyed["marks"]), cells_of(both))
+        self.found = memoryview(array("q", bytes(8 * FOUND_COLUMNS * len(channels()))))
+        self.out = memoryview(array("i", bytes(8 * size)))
+        self.edges = memoryview(array("i", bytes(8 * size + 16)))
+
+
+_usual_kernels = per_thread(_Kernels)
+
+
+def _prepared(field: Prose, familiar: bytes, trust: float) -> tuple[_Kernels, str, memoryview]:
+    text = field.text
+    if not (field.has_escapes or field.escaped) and _ACCENT_AND_SIGN.search(text) and unicodedata.is_normalized("NFD", text):
+        text = unicodedata.normalize("NFC", text)
+    kernels = _usual_kernels() if len(text) <= USUAL_SIZE else _Kernels(len(text))
+    kernels.search.expect(familiar, steps(trust))
+    cells = cells_of(text)
+    if field.escaped and not field.is_all_escaped:
+        cells = memoryview(bytearray(cells)).cast("i")
+        for place in field.escaped:
+            cells[place] |= layout.ESCAPED
+    return kernels, text, cells
+
+
+def costs(
+    field: Prose, familiar: bytes = b"", only: Channel | None = None, trust: float = 0
+) -> list[Entry]:
+    """The field's row, for all channels or `only` one. It has those that lose less than `trust`."""
+    kernels, text, cells = _prepared(field, familiar, trust)
+    row = []
+    if only is not DESTROYED and not text.isascii():
+        count = kernels.search.search(cells, _chosen(only), kernels.found)
+        found = iter(kernels.found[: count * FOUND_COLUMNS].tolist())
+        row = [
+            Entry(
+                channels()[way],
+                gain / STEPS_PER_BIT,
+                -math.inf if trust else (gain - doubt) / STEPS_PER_BIT,
+                digest,
+            )
+            for way, gain, doubt, digest in zip(found, found, found, found, strict=True)
+        ]
+    has_mark = only in (None, DESTROYED) and _MARK.search(text)
+    if has_mark and (gain := kernels.marks.gain_of(cells) / STEPS_PER_BIT) > 0:
+        row.append(Entry(DESTROYED, gain, gain, kernels.marks.digest))
+    return row
+
+
+def reading_of(field: Prose, channel: Channel, trust: float = 0) -> Reading:
+    kernels, text, cells = _prepared(field, b"", trust)
+    count, inferred = kernels.search.read(cells, _chosen(channel)[0], kernels.out, kernels.edges)
+    meant = str(kernels.out[: kernels.edges[2 * count - 1]], "utf-32-le", "surrogatepass")
+    if not field.has_escapes:
+        return Reading(channel, [(field.text, meant)], inferred)
+    edges = [0, 0, *kernels.edges[: 2 * count]]
+    ends = pairwise(zip(edges[::2], edges[1::2], strict=True))
+    return Reading(channel, [(text[a:b], meant[c:d]) for (a, c), (b, d) in ends], inferred)
+
+
+def familiar_letters(texts: Iterable[str]) -> bytes:
+    """For each letter, whether the texts have it. Empty if they have none beyond ASCII."""
+    letters = [ord(c) for c in set("".join(texts).lower()) if not c.isascii() and c.isalpha()]
+    found = bytearray(layout.ALPHABET_SIZE)
+    for code in letters:
+        found[min(code, layout.ALPHABET_SIZE) % layout.ALPHABET_SIZE] = 1
+    return bytes(found) if letters else b""

@@ -1,0 +1,56 @@
+"""English with a word or two beyond ASCII, thin evidence, and the finding `unsure`."""
+
+import pytest
+
+from crawler.demo_site.texts import NOTICES, encode
+from scrapy_charset import resolve
+
+ROWS = "id,note\n" + "1,The reading room is open on weekdays from nine to six.\n" * 30
+
+
+@pytest.mark.parametrize("word", ["ΔT", "donʼt", "Ω", "µm", "ŀ", "ǅ", "ˈnəʊ", "ש", "Ы", "١"])
+@pytest.mark.parametrize("rows", ["", ROWS])
+def test_valid_utf8_with_no_label_is_utf8(word, rows):
+    result = resolve(f"{rows}2,{word}\n".encode(), "text/csv")
+    assert (result.text, result.provenance.findings) == (f"{rows}2,{word}\n", ("undeclared",))
+
+
+@pytest.mark.parametrize("byte", range(0x80, 0x100))
+def test_a_stray_byte_in_english_swallows_no_letter(byte):
+    for row in (b"2,the%cPresident spoke\n", b"2,We met %cPresident Adams\n"):
+        assert "President" in resolve(ROWS.encode() + row % byte, "text/csv").text
+
+
+@pytest.mark.parametrize("word", ["63.6 Å²", "PÅ…", "Ø½", "Þórður", "Nuñez", "1¼", "naïve"])
+@pytest.mark.parametrize("label", ["windows-1252", "iso-8859-1"])
+def test_an_honest_label_stands_over_one_word(word, label):
+    text = f"{ROWS}2,{word}\n"
+    result = resolve(text.encode("cp1252"), f"text/csv; charset={label}")
+    assert (result.text, result.provenance.status) == (text, "clean")
+
+
+def test_a_close_race_is_unsure_and_its_status_is_unchanged():
+    provenance = resolve(b"<title>\xc5\xb7\xc0\xee</title>").provenance
+    assert ("unsure" in provenance.findings, provenance.status) == (True, "clean")
+    assert provenance.runners_up
+    assert "This is a guess" in provenance.explain()
+
+
+def test_text_that_no_encoding_fits_is_unsure():
+    text = " ".join(NOTICES["hy"].sentences)
+    table = {ord(c): 0xA1 + n for n, c in enumerate(sorted(c for c in set(text) if c > "\x7f"))}
+    assert "unsure" in resolve(text.translate(table).encode("latin-1")).provenance.findings
+
+
+@pytest.mark.parametrize("language", NOTICES)
+def test_an_honest_page_is_never_unsure(language):
+    for encoding in ("UTF-8", *NOTICES[language].encodings):
+        body = encode(NOTICES[language].html(encoding), encoding)
+        assert "unsure" not in resolve(body, f"text/html; charset={encoding}").provenance.findings
+
+
+@pytest.mark.parametrize(("language", "encoding"), [("uk", "windows-1251"), ("pl", "ISO-8859-2")])
+def test_the_detector_names_what_the_bytes_alone_say(language, encoding):
+    body = encode(NOTICES[language].html(), encoding)
+    detector = resolve(body, "text/html; charset=latin1").provenance.detector
+    assert (detector.encoding, detector.by, detector.language) == (encoding, "byte-model", language)

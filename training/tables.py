@@ -1,0 +1,183 @@
+"""Compute the tables of bytes that the kernels read, from the encodings and from channels.toml."""
+
+import html
+import html.entities
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrapy_charset.decoding import HIGH_BYTES, LOST, UTF8, decode, is_single_byte, widest_codec
+from scrapy_charset.kernels import layout
+from scrapy_charset.kernels.scan import with_letter_of_name
+from scrapy_charset.model.channels import Channel, channels, rows
+from scrapy_charset.model.hypotheses import hypotheses
+
+_TAILS, _LEADS = range(0x80, 0xC0), range(0xC2, 0xF5)
+
+
+class Pages:
+    """Pages of 256 numbers. Equal ones are kept once, and the first is empty."""
+
+    def __init__(self) -> None:
+        self._places: dict[tuple[int, ...], int] = {(0,) * 256: 0}
+
+    def add(self, page: dict[int, int]) -> int:
+        numbers = tuple(page.get(index, 0) for index in range(256))
+        return self._places.setdefault(numbers, 256 * len(self._places))
+
+    def array(self) -> NDArray[np.int32]:
+        return np.array(list(self._places), np.int32)
+
+
+def compute() -> tuple[dict[str, NDArray[np.generic]], dict[str, dict[str, int]]]:
+    """The arrays, and where each table starts in them."""
+    decoders, encoders, wears = Pages(), Pages(), list[int]()
+    places: dict[str, dict[str, int]] = {"decoders": {}, "encoders": {}, "wear": {}, "twins": {}}
+    for encoding in sorted({hypothesis.encoding for hypothesis in hypotheses()}):
+        places["decoders"][encoding] = _add_decoder(decoders, encoding)
+    for channel in channels():
+        bytes_of, twins = _bytes_of(channel)
+        places["encoders"][channel.table] = _add_encoder(encoders, bytes_of)
+        if twins:
+            places["twins"][channel.table] = len(wears)
+            wears += [twins.get(byte, 0) for byte in range(256)]
+        if channel.worn:
+            places["wear"][channel.table] = len(wears)
+            wears += _wear_of(channel, len(wears))
+    arrays: dict[str, NDArray[np.generic]] = {
+        "decoders": decoders.array(),
+        "encoders": encoders.array(),
+        "wears": np.array(wears, np.int32),
+        "references": _references(),
+    }
+    return arrays, places
+
+
+@cache
+def _codes(encoding: str) -> list[bytes]:
+    codes = [bytes([byte]) for byte in HIGH_BYTES]
+    if not is_single_byte(encoding):
+        codes += map(bytes, product(range(0x81, 0xFF), range(0x31, 0xFF)))
+        codes += map(bytes, product([0x8F], range(0xA1, 0xFF), range(0xA1, 0xFF)))
+    return codes
+
+
+@cache
+def _characters(encoding: str) -> dict[bytes, str]:
+    found = ((code, decode(code, encoding)) for code in _codes(encoding))
+    return {code: text for code, text in found if len(text) == 1 and text != LOST}
+
+
+def _add_decoder(pages: Pages, encoding: str) -> int:
+    """A page has a character for each byte, 0 for none, or minus the place of the next page."""
+    tree: dict[int, Any] = {}
+    for code, character in _characters(encoding).items():
+        if character >= "\xa0" or character < "\x80":
+            node = tree
+            for byte in code[:-1]:
+                node = node.setdefault(byte, {})
+            node[code[-1]] = ord(character)
+    if encoding == "GBK":  # its codes of four bytes are too many to list, and seldom used
+        digits = range(0x30, 0x3A)
+        third = dict.fromkeys(range(0x81, 0xFF), dict.fromkeys(digits, layout.REPLACEMENT))
+        for lead in range(0x81, 0xFF):
+            tree[lead].update(dict.fromkeys(digits, third))
+    places: dict[int, int] = {}
+
+    def add(node: dict[int, Any]) -> int:
+        if id(node) not in places:
+            page = {byte: -add(v) if isinstance(v, dict) else v for byte, v in node.items()}
+            places[id(node)] = pages.add(page)
+        return places[id(node)]
+
+    return add(tree)
+
+
+def _add_encoder(pages: Pages, bytes_of: dict[str, int]) -> int:
+    """The first page has, for the high half of each code point, the place of its page."""
+    by_half: dict[int, dict[int, int]] = {}
+    for character, value in bytes_of.items():
+        if "\x80" <= character <= "\uffff":
+            by_half.setdefault(ord(character) >> 8, {})[ord(character) & 255] = value
+    return pages.add({half: pages.add(page) for half, page in sorted(by_half.items())})
+
+
+def _bytes_of(channel: Channel) -> tuple[dict[str, int], dict[int, int]]:
+    """The bytes that each garbled character was, and the others that a change of case adds."""
+    read = channel.read
+    # Where Windows has punctuation, Latin-1 and its kin have C1 controls; both are taken.
+    found = {chr(byte): byte for byte in range(0x80, 0xA0) if read.startswith("windows")}
+    in_python = ((code, code.decode(widest_codec(read), "replace")) for code in _codes(read))
+    for pairs in (in_python, _characters(read).items()):
+        found |= {
+            text: int.from_bytes(code)
+            for code, text in reversed(list(pairs))
+            if len(text) == 1 and text != LOST and len(code) < 3
+        }
+    twins = {}
+    for character, byte in list(found.items()) if channel.case else ():
+        folded = getattr(character, str(channel.case))()
+        if folded != character and len(folded) == 1:
+            if folded in found:
+                twins[found[folded]] = byte
+            else:
+                found[folded] = byte
+            if byte >= 0xA0:  # where Latin-1 has a control code, a change of case does nothing
+                del found[character]
+            else:
+                twins[byte] = layout.OTHER_CASE
+    if channel.case == "upper":  # lower case is often given a capital again
+        twins |= dict.fromkeys(range(ord("a"), ord("z") + 1), layout.OTHER_CASE)
+    return found, twins
+
+
+def _listed(ranges: str) -> Iterator[int]:
+    for first, _, last in (part.partition("-") for part in ranges.split()):
+        yield from range(int(first, 16), int(last or first, 16) + 1)
+
+
+def _holes(channel: Channel) -> list[int]:
+    read = {byte: bytes([byte]).decode(widest_codec(channel.read), "ignore") for byte in _TAILS}
+    return [byte for byte, character in read.items() if character < "\xa0"]
+
+
+def _wear_of(channel: Channel, place: int) -> list[int]:
+    """For each byte, a bit for each wear that can take it, follow it or come before it."""
+    assert channel.written == UTF8
+    listed = rows()["wear"]
+    allows, records, values = [0] * 256, [], list[int]()
+    first_value = place + layout.FIRST_WEAR + layout.WEAR_COLUMNS * len(listed)
+    for number, wear in enumerate(listed):
+        taken = _holes(channel) if wear["bytes"] == "holes" else list(_listed(wear["bytes"]))
+        special = {"$": layout.END_OF_FIELD, "é": layout.BEYOND_ASCII}
+        before = [special.get(c, ord(c)) for c in wear.get("before", "")] or range(128)
+        after = list(_listed(wear.get("after", ""))) or _LEADS
+        is_first = wear.get("first", False)
+        for byte in _listed(wear["tails"]) if is_first else (*taken, *before, *after):
+            allows[byte] |= 1 << number
+        start = first_value + len(values)
+        values += taken
+        price = round(wear["rarity"] * layout.STEPS_PER_BIT)
+        seen = ord(wear["seen"] or "\0")
+        records += [seen, price, is_first, wear.get("gone", False), start, start + len(taken)]
+    return [*allows, len(listed), *records, *values]
+
+
+def _references() -> NDArray[np.int32]:
+    """A hash table of the named references, and then what `&#128;` to `&#159;` stand for."""
+    slots = np.zeros((layout.REFERENCE_SLOTS, 2), np.int32)
+    for name, text in sorted(html.entities.html5.items()):
+        if name.endswith(";") and len(text) == 1:
+            key = 0
+            for byte in name[:-1].encode():
+                key = with_letter_of_name(key, byte)
+            slot = key % layout.REFERENCE_SLOTS
+            while slots[slot, 0]:
+                slot = (slot + 1) % layout.REFERENCE_SLOTS
+            slots[slot] = key, ord(text)
+    controls = [ord(html.unescape(f"&#{code};")) for code in range(0x80, 0xA0)]
+    return np.append(slots, np.array(controls, np.int32))
