@@ -286,7 +286,9 @@ def _lone_costs(seen: Floats) -> NDArray[np.uint8]:
     # Among thousands of characters, a rare one is no cheaper for being drawn.
     names, script_of = shapes.table("script")
     is_of_many = np.isin(names, ("CJK", "HANGUL"))[script_of]
-    bits[is_of_many] = np.clip(-np.log2((seen + 1) / seen[128:].sum()), LEAST_LONE, MOST_LONE_IDEOGRAPH)[is_of_many]
+    bits[is_of_many] = np.clip(
+        -np.log2((seen + 1) / seen[128:].sum()), LEAST_LONE, MOST_LONE_IDEOGRAPH
+    )[is_of_many]
     names, kind_of = shapes.table("kind")
     # What people draw with: boxes, and half-width kana.
     bits[0x2500:0x25A0] = bits[0xFF61:0xFFA0] = LEAST_LONE

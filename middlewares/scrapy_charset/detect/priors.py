@@ -11,7 +11,15 @@ from scrapy_charset.decoding import UTF8, WESTERN, decoder_of, says_latin1
 from scrapy_charset.detect.entrants import Entrant, entrants
 from scrapy_charset.document import Document
 from scrapy_charset.formats.markup import LANGUAGE_WINDOW, language_of
-from scrapy_charset.kernels.layout import ANY_LANGUAGE, DEFAULT, ENDLESS, LATIN, NAMED, NO_SCRIPT, STRANGER
+from scrapy_charset.kernels.layout import (
+    ANY_LANGUAGE,
+    DEFAULT,
+    ENDLESS,
+    LATIN,
+    NAMED,
+    NO_SCRIPT,
+    STRANGER,
+)
 from scrapy_charset.labels.declarations import Declarations
 from scrapy_charset.model.hypotheses import family_of, hypotheses, languages_by_domain
 from scrapy_charset.model.weights import DERIVED, steps, weights
@@ -21,7 +29,7 @@ from scrapy_charset_aliases import mend
 
 # Bytes of body for each high byte, on a page in a script that is made of them, and the most
 # doublings of that which count.
-USUAL_SPACING, MOST_DOUBLINGS = 64, 6
+USUAL_SPACING, MOST_DOUBLINGS = 64, 5
 ONLY_IF_NAMED = 99
 
 LabelWeights = tuple[tuple[str, float], ...]

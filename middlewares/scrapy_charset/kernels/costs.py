@@ -223,7 +223,9 @@ class Pricer:
         end -= 2
         while end > start + 1 and self.cells[end] == USED_UP:
             end -= 1
-        is_possessive = self.cells[end] in (0x27, 0x2019) and self.trait(self.cells[end - 1], LETTER)
+        is_possessive = self.cells[end] in (0x27, 0x2019) and self.trait(
+            self.cells[end - 1], LETTER
+        )
         return end if is_possessive else ENDLESS
 
     def _entry(self, key: int) -> int:

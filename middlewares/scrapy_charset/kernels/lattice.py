@@ -78,9 +78,9 @@ class Lattice:
         self.option_ranks = array("i", bytes(4 * MOST_OPTIONS + 4))
         self.options = self.arc = self.arc_end = self.tails = self.allowed = 0
         self.wear = self.twins = NO_TABLE
-        self.whole = self.first_twin = self.pairs = self.family = self.possible = self.end = self.inferred = (
-            self.dearest
-        ) = 0
+        self.whole = self.first_twin = self.pairs = self.family = self.possible = self.end = (
+            self.inferred
+        ) = self.dearest = 0
 
     def spells_utf8(self, twins: int) -> bool:
         """Whether a first byte is followed by a second one often enough to be no chance."""

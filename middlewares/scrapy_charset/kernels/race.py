@@ -101,7 +101,9 @@ class Race:
         self.after_english = self._is_gap_to_latin(start - 1, start - 2)
         self.before_english = self._is_gap_to_latin(end, end + 1)
         # A sign beside a number is a unit or a currency, and is seldom odd.
-        self.is_amount = self.high_bytes == 1 and (self._is_digit(start) or self._is_digit(start + 1))
+        self.is_amount = self.high_bytes == 1 and (
+            self._is_digit(start) or self._is_digit(start + 1)
+        )
         self.turn += 1
         self.reader.load_bytes(self.words.body, self.start, self.end)
 
@@ -219,7 +221,9 @@ class Race:
         key = costs.with_cell(costs.with_cell(self.digest, self.turn), 2 * family + is_trusted)
         slot = key % MEMORY
         # A sum that was cut short is still good for a lower bound.
-        if self.known_words[slot] != key or self.known_bounds[slot] < min(bound, self.known_costs[slot]):
+        if self.known_words[slot] != key or self.known_bounds[slot] < min(
+            bound, self.known_costs[slot]
+        ):
             leeway = ANY_WORDS if is_trusted else KNOWN_WORDS
             self.known_costs[slot] = self.pricer.word(first, last, family, leeway, bound)
             self.known_words[slot], self.known_bounds[slot] = key, bound

@@ -26,4 +26,5 @@ cdef class Reader:
     @cython.locals(is_syntax=bint)
     cdef Int price_of_ascii(self, Int place) except? -1 nogil
     cdef inline bint _is_letter(self, Int place) except? -1 nogil
+    @cython.locals(is_after_letter=bint)
     cdef Int read_legacy(self, Int decoder, Int start, Int end) except? -1 nogil

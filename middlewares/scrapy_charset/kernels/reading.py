@@ -99,12 +99,13 @@ class Reader:
         return REFUTED if is_syntax and self.seen[place] == USED_UP else 0
 
     def _is_letter(self, place: int) -> bool:
-        return 0x61 <= self.raw[place] | 0x20 <= 0x7A
+        return 0 <= place < self.size and 0x61 <= self.raw[place] | 0x20 <= 0x7A
 
     def read_legacy(self, decoder: int, start: int, end: int) -> int:
         """Gives the price of the bytes that are no character, and of those that stay as seen."""
         price = self.changes = self.kept = 0
         place = start
+        is_after_letter = False
         while place < end and price < REFUTED:
             cell = self.raw[place]
             stop = place + 1
@@ -121,9 +122,10 @@ class Reader:
                 if cell <= 0:
                     cell, stop = REPLACEMENT | GONE, place + 1
                     price += self.pricer.prices.lost_byte
-                elif stop < end and self._is_letter(stop - 1) and self._is_letter(stop):
+                elif self._is_letter(stop - 1) and (self._is_letter(stop) or is_after_letter):
                     price += self.pricer.prices.swallowed_letter
             self.changes += 1 if cell != self.seen[place] else 0
+            is_after_letter = cell < 128 and self._is_letter(place)
             self.pricer.cells[self.base + place] = cell
             for later in range(place + 1, stop):
                 self.pricer.cells[self.base + later] = USED_UP

@@ -35,7 +35,7 @@ def is_telling(byte: int) -> bool:
 
 
 def is_edge(code: int) -> bool:
-    return (code <= 0x20 and code != 0x1A) or code in (0x22, 0x3C, 0x3E)
+    return (code <= 0x20 and code != 0x1A) or code in (0x22, 0x2C, 0x3C, 0x3E)
 
 
 def with_letter_of_name(key: int, byte: int) -> int:

@@ -64,7 +64,9 @@ class Search:
         self.familiar = b""
         self.length = self.words = self.gain = self.doubt = self.digest = 0
         self.excess = self.letters = self.keep_price = self.sound_price = 0
-        self.run_price = self.last_word = self.trust = self.family = self.context = self.floor = self.last_odd = self.beyond_ascii = 0
+        self.run_price = self.last_word = self.trust = self.family = self.context = self.floor = (
+            self.last_odd
+        ) = self.beyond_ascii = 0
 
     def expect(self, familiar: bytes, trust: int) -> None:
         """For each letter, whether the page or its language has it. Empty if nothing is known.
@@ -125,7 +127,9 @@ class Search:
                 spellings += 1
             self.floor = -self.trust if self.trust else max(0, best_net + price - self.prices.rival)
             if self._walk(row) and self.gain > self.floor:
-                self.gain -= self._behind(self.family) if self.digest and not (is_utf8 or self.trust) else 0
+                self.gain -= (
+                    self._behind(self.family) if self.digest and not (is_utf8 or self.trust) else 0
+                )
                 if self.gain > self.floor:
                     at = count * FOUND_COLUMNS
                     found[at], found[at + 1] = way, self.gain
@@ -199,7 +203,11 @@ class Search:
         inferred, dearest = self.lattice.inferred, self.lattice.dearest
         joined = 1
         if is_utf8:
-            price = self.lattice.read(start, end, self._as_it_is(word, family) + self.keep_price + self.prices.sound_by_chance)
+            price = self.lattice.read(
+                start,
+                end,
+                self._as_it_is(word, family) + self.keep_price + self.prices.sound_by_chance,
+            )
             for place in range(end, self.lattice.end):
                 joined += 1 if costs.is_space(self.reader.raw[place]) else 0
             end = self.lattice.end
@@ -219,7 +227,9 @@ class Search:
         least = self._least_gain(word + joined - 1) - self.prices.familiar_letter
         bound = min(saved + keep_price, saved + self.gain - least)
         if self.reader.changes and bound > 0:
-            is_common = self.ways[row + IS_COMMON] and (price <= self.reader.kept or (is_utf8 and self.lattice.whole > 0))
+            is_common = self.ways[row + IS_COMMON] and (
+                price <= self.reader.kept or (is_utf8 and self.lattice.whole > 0)
+            )
             leeway = ANY_WORDS if is_common or self.trust else AS_REPAIRED
             digest = self.pricer.digest(0, first, last)
             cost = self._cost_as_read(word, digest, first, last, leeway, bound)
@@ -280,7 +290,11 @@ class Search:
                 self.doubt += self.prices.strange_letter if is_word else 0
         if len(self.familiar):
             # A letter of the language and a no-break space may be a word, as in Welsh.
-            if end - start > 2 and self.pricer.cells[first] == 0xA0 and self.reader.seen[start] != 0xA0:
+            if (
+                end - start > 2
+                and self.pricer.cells[first] == 0xA0
+                and self.reader.seen[start] != 0xA0
+            ):
                 is_word = not self._is_strange(self.word_starts[word], self.word_starts[word] + 1)
                 self.doubt += 2 * self.prices.strange_letter if is_word else 0
             was_strange = self._is_strange(

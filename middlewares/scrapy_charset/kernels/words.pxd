@@ -30,5 +30,5 @@ cdef class Words:
     @cython.locals(is_fresh=bint, is_wanted=bint)
     cpdef bytes survey(self, bint is_utf8)
     cdef int _note_utf8(self) except? -1 nogil
-    @cython.locals(is_table=bint, first=Int, place=Int)
+    @cython.locals(is_table=bint, is_amount=bint, place=Int)
     cdef bint _note_telling(self) except? -1 nogil

@@ -147,19 +147,19 @@ class Words:
             self.utf8_count = min(self.utf8_count + 1, MOST_VALID)
 
     def _note_telling(self) -> bool:
-        """A word counts only a few times, and a sign so in each place."""
+        """A word counts only a few times. One odd byte says less, so such a word counts once."""
         # Bytes that count upwards spell some alphabet in every encoding, and so prove nothing.
         is_table = self.bad > SHORTEST_TABLE and self.counting >= self.bad - 1
         if self.count and (is_table or (self.counting and self.end - self.start == 1)):
             return False
         digest = 0
-        first = max(0, self.start - 4) if self.end - self.start < 4 else self.start
-        for place in range(first, self.end):
+        for place in range(self.start, self.end):
             digest = costs.with_cell(digest, self.body[place])
         copies = 0
         for index in range(self.count):
             copies += 1 if self.digests[index] == digest else 0
-        if copies >= SIGHTINGS:
+        is_amount = 0x30 <= self.body[self.start] <= 0x39 or 0x30 <= self.body[self.end - 1] <= 0x39
+        if copies >= (SIGHTINGS if is_amount or self.valid + self.bad > 1 else 1):
             return False
         for place in range(self.start, self.end):
             self.sightings[self.body[place]] += 1

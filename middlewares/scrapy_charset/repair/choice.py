@@ -150,4 +150,6 @@ def _price_of_next(count: int, size: int) -> float:
     bits = math.log2((size - count + 1) / count)
     if bits >= 0:
         return bits
-    return bits * weights()["majority"] - (count == size) * min(weights()["whole_group"], (size - 1) / 4)
+    return bits * weights()["majority"] - (count == size) * min(
+        weights()["whole_group"], (size - 1) / 4
+    )

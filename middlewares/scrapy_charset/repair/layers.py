@@ -73,7 +73,11 @@ def _undo_layers(
         undone = []
         for index, channel in choice.channels.items():
             if context.options.permits(channel.written):
-                trust = max(0, -choice.prices.get(channel, 0))
+                trust = (
+                    weights()["known_sign"] - price
+                    if (price := choice.prices.get(channel, 0)) < 0
+                    else 0
+                )
                 undone += [spans[index]] * spans[index].undo(
                     reading_of(spans[index].prose, channel, trust)
                 )
@@ -117,22 +121,23 @@ def _choose(odd: list[Span], sound: list[Span], size: int, language: str | None)
         ]
 
     def complete(channel: Channel, trust: float) -> None:
-        shown = [f.text for f, row in zip(fields, table, strict=True) if _wins(channel, row)]
+        shown = [f.text for f, row in zip(fields, table, strict=True) if _gains(channel, row)]
         signs = {c for c in set("".join(shown)) if not c.isalpha()}
         for field, row in zip(fields, table, strict=True):
             own = [entry for entry in row if entry.channel is channel]
             found = own or costs(field, familiar, channel)
             if not found or found[0].evidence <= 0:
-                found = costs(field, b"", channel, trust)
-                if found and signs.issuperset(BEYOND_ASCII.findall(field.text)):
-                    found = [found[0]._replace(gain=found[0].gain + weights()["known_sign"])]
+                is_known = signs.issuperset(BEYOND_ASCII.findall(field.text))
+                bonus = weights()["known_sign"] * is_known
+                found = costs(field, b"", channel, trust + bonus)
+                found = [entry._replace(gain=entry.gain + bonus) for entry in found]
             row[:] = [*(entry for entry in row if entry.channel is not channel), *found]
 
     return choose(table, size, complete)
 
 
-def _wins(channel: Channel, row: Row) -> bool:
-    return any(entry.channel is channel and net_of(entry, {}) > 0 for entry in row)
+def _gains(channel: Channel, row: Row) -> bool:
+    return any(entry.channel is channel and entry.evidence > 0 for entry in row)
 
 
 def _undo_verbatim(spans: Sequence[Span], channel: Channel, price: float) -> None:

@@ -59,8 +59,14 @@ class Span:
         words = text.split(" ")
         if not self.prose.has_escapes and any(word in old and not word.isascii() for word in words):
             starts = accumulate([len(word) + 1 for word in words], initial=0)
-            restored = ((start, word) for start, word in zip(starts, words, strict=False) if word not in old and not may_be_damaged([word]))
-            places = [at for start, word in restored for at, c in enumerate(word, start) if c > "\x7f"]
+            restored = (
+                (start, word)
+                for start, word in zip(starts, words, strict=False)
+                if word not in old and not may_be_damaged([word])
+            )
+            places = [
+                at for start, word in restored for at, c in enumerate(word, start) if c > "\x7f"
+            ]
             self.prose = Prose(text, places)
 
     def give_up(self) -> None:

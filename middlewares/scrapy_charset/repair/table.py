@@ -140,7 +140,11 @@ _usual_kernels = per_thread(_Kernels)
 
 def _prepared(field: Prose, familiar: bytes, trust: float) -> tuple[_Kernels, str, memoryview]:
     text = field.text
-    if not (field.has_escapes or field.escaped) and _ACCENT_AND_SIGN.search(text) and unicodedata.is_normalized("NFD", text):
+    if (
+        not (field.has_escapes or field.escaped)
+        and _ACCENT_AND_SIGN.search(text)
+        and unicodedata.is_normalized("NFD", text)
+    ):
         text = unicodedata.normalize("NFC", text)
     kernels = _usual_kernels() if len(text) <= USUAL_SIZE else _Kernels(len(text))
     kernels.search.expect(familiar, steps(trust))
