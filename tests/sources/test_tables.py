@@ -199,7 +199,7 @@ def test_the_same_damage_in_other_rows_is_evidence(tmp_path):
 
 
 def test_the_language_of_a_column_is_evidence(tmp_path):
-    name = "Maruèjols"
+    name = "Veèer"  # Alone, it is the Czech "Večer", misread.
     others = ["Sète", "Béziers", "Mèze", "Lodève", "Saint-Chély", "Alès", "Nîmes", "Uzès"]
     assert repair_text(name).status == "repaired"
     assert Mended(tmp_path, "a.csv", "\n".join(["town", *others, name])).changes == []
