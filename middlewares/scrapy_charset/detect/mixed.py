@@ -57,7 +57,9 @@ def _is_quoted(body: bytes, stretches: list[Stretch]) -> bool:
             starts.append(end - len(body[start:end].lstrip(ASCII_BYTES)))
         if size > MOST_QUOTED_BYTES:
             return False
-    edges = [edge for span in verbatim_spans(body.decode("latin-1")) for edge in span] * bool(size)
+    if not size:
+        return not starts
+    edges = [edge for span in verbatim_spans(body.decode("latin-1")) for edge in span]
     return all(bisect(edges, start) % 2 for start in starts)
 
 

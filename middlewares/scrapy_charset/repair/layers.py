@@ -72,17 +72,12 @@ def _undo_layers(
             span.is_unreadable = index in choice.unreadable or len(span.prose.text) > LONGEST_FIELD
         undone = []
         for index, channel in choice.channels.items():
-            if context.options.permits(channel.written):
-                trust = (
-                    weights()["known_sign"] - price
-                    if (price := choice.prices.get(channel, 0)) < 0
-                    else 0
-                )
-                undone += [spans[index]] * spans[index].undo(
-                    reading_of(spans[index].prose, channel, trust)
-                )
-            else:
-                spans[index].is_unreadable = True
+            span, price = spans[index], choice.prices.get(channel, 0)
+            trust = weights()["known_sign"] - price if price < 0 else 0
+            if not context.options.permits(channel.written):
+                span.is_unreadable = True
+            elif span.undo(reading_of(span.prose, channel, trust)):
+                undone.append(span)
         whole = choice.whole
         if (
             whole
