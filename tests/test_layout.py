@@ -12,7 +12,7 @@ ROWS = [
     "decoding explanation keys masking options provenance repair_log safe_text signals "
     "versions whole_files",
     "formats model",
-    "document labels",
+    "codec_names document labels",
     "detect repair",
     "record resolution",
     "audit sources",

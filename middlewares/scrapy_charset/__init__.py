@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from scrapy_charset.components.lookup import original_body, provenance_of
     from scrapy_charset.components.middleware import CharsetMiddleware, LostPage
     from scrapy_charset.keys import key_changes, match_key
+    from scrapy_charset.repair.series import RepairedColumn, repair_column
     from scrapy_charset.repair.text import repair_text
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "MatchKeyPipeline",
     "Options",
     "Provenance",
+    "RepairedColumn",
     "RepairedText",
     "Resolution",
     "Source",
@@ -33,6 +35,7 @@ __all__ = [
     "match_key",
     "original_body",
     "provenance_of",
+    "repair_column",
     "repair_text",
     "resolve",
     "signals",
@@ -44,10 +47,12 @@ _MODULES = {
     "CharsetMiddleware": "components.middleware",
     "LostPage": "components.middleware",
     "MatchKeyPipeline": "components.key_pipeline",
+    "RepairedColumn": "repair.series",
     "key_changes": "keys",
     "match_key": "keys",
     "original_body": "components.lookup",
     "provenance_of": "components.lookup",
+    "repair_column": "repair.series",
     "repair_text": "repair.text",
 }
 

@@ -33,6 +33,21 @@ def checked_encoding(name: object, option: str) -> str:
     return mending.encoding
 
 
+def _checked_hint(name: object) -> str:
+    if language := isinstance(name, str) and _language_named(name):
+        return language
+    try:
+        return checked_encoding(name, "hint")
+    except OptionError as error:
+        problem = error.problem.replace("not an encoding", "neither an encoding nor a language")
+        raise OptionError("hint", problem) from None
+
+
+def _language_named(name: str) -> str | None:
+    mending = mend("nb" if name.lower() == "no" else name)
+    return mending.language if mending.rule is Rule.LANGUAGE else None
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Options:
     """Names are checked, and respelled the way a provenance spells them."""
@@ -42,8 +57,13 @@ class Options:
     aliases: Mapping[str, str] = field(default_factory=dict)
     allow: Collection[str] = frozenset()
     deny: Collection[str] = frozenset()
+    hint: str | None = None
+    hinted_language: str | None = field(init=False, repr=False, default=None)
 
     def __post_init__(self) -> None:
+        if self.hint is not None:
+            object.__setattr__(self, "hint", _checked_hint(self.hint))
+            object.__setattr__(self, "hinted_language", _language_named(str(self.hint)))
         if self.encoding is not None:
             object.__setattr__(self, "encoding", checked_encoding(self.encoding, "encoding"))
         aliases = {squash(str(k)): checked_encoding(v, "aliases") for k, v in self.aliases.items()}

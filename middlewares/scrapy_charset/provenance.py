@@ -124,11 +124,13 @@ class Provenance:
     lost_characters: int = 0
     lost_positions: tuple[int, ...] = ()
     inferred_characters: int = 0
+    codec: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The record in plain JSON types."""
         return {
             "encoding": self.encoding,
+            "codec": self.codec,
             "source": str(self.source),
             "status": str(self.status),
             "confidence": self.confidence,

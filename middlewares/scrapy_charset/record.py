@@ -7,6 +7,7 @@ from typing import NamedTuple
 from frostwork.encoding import resolve_label
 
 from scrapy_charset import versions
+from scrapy_charset.codec_names import codec_of
 from scrapy_charset.decoding import (
     LOST,
     UTF8,
@@ -35,9 +36,12 @@ _FINDINGS_OF_DECODING = {
 class _Facts(NamedTuple):
     """All that the findings need to know of a body."""
 
-    confirmed: frozenset[str]  # the claimed encodings that give the verdict's text
+    confirmed: tuple[str, ...]  # the claimed encodings that give the verdict's text
     is_utf8: bool
     is_json: bool
+    encoding: str
+    source: Source
+    codec: str
 
 
 def assess(
@@ -49,9 +53,11 @@ def assess(
 ) -> Provenance:
     """The record of a document, as if it had no damage."""
     encoding = verdict.encoding
-    confirmed = [claim for claim in declarations.claims if document.reads_alike(claim, encoding)]
-    facts = _Facts(frozenset(confirmed), document.is_utf8, media_type.endswith("json"))
-    provenance = _provenance(declarations, verdict, facts, options)
+    confirmed = tuple([c for c in declarations.claims if document.reads_alike(c, encoding)])
+    named, source = _encoding_and_source(declarations, verdict, confirmed, options)
+    codec = codec_of(document, named, declarations.bom)
+    facts = _Facts(confirmed, document.is_utf8, media_type.endswith("json"), named, source, codec)
+    provenance = _provenance(declarations, verdict, facts)
     if versions.READS_AS_BROWSERS and (
         declarations.browser_encoding or versions.guesses_as_browsers()
     ):
@@ -77,14 +83,13 @@ def _for_older_scrapy(
 
 # Most pages of a crawl differ in nothing that is recorded, so they share one immutable record.
 @lru_cache(maxsize=512)
-def _provenance(
-    declarations: Declarations, verdict: Verdict, facts: _Facts, options: Options
-) -> Provenance:
-    encoding, source = _encoding_and_source(declarations, verdict, facts, options)
+def _provenance(declarations: Declarations, verdict: Verdict, facts: _Facts) -> Provenance:
+    findings = _findings(declarations, facts.encoding, facts)
     return Provenance(
-        encoding=encoding,
-        source=source,
-        status=Status.CLEAN,
+        encoding=facts.encoding,
+        codec=facts.codec,
+        source=facts.source,
+        status=Status.LOST if verdict.is_refuted else Status.CLEAN,
         confidence=verdict.confidence,
         header=declarations.header,
         meta=declarations.meta,
@@ -93,24 +98,26 @@ def _provenance(
         runners_up=verdict.runners_up,
         browser_encoding=declarations.browser_encoding,
         browser_garbles=_browser_misreads(declarations.browser_encoding, verdict, facts),
-        findings=_findings(declarations, encoding, facts) + (Finding.UNSURE,) * verdict.is_unsure,
+        findings=findings
+        + (Finding.UNSURE,) * verdict.is_unsure
+        + (Finding.UNREADABLE,) * verdict.is_refuted,
     )
 
 
 def _encoding_and_source(
-    declarations: Declarations, verdict: Verdict, facts: _Facts, options: Options
+    declarations: Declarations, verdict: Verdict, confirmed: tuple[str, ...], options: Options
 ) -> tuple[str, Source]:
     """A declared encoding that gives the same text as the verdict is the answer."""
     if options.encoding:
         return options.encoding, Source.OVERRIDE
-    if declarations.bom and declarations.bom in facts.confirmed:
+    if declarations.bom and declarations.bom in confirmed:
         return declarations.bom, Source.BOM
     for source, labels in (
         (Source.HEADER, declarations.headers),
         (Source.META, declarations.metas),
     ):
         for encoding in (encoding for label in labels for encoding in label.encodings):
-            if encoding in facts.confirmed and options.permits(encoding):
+            if encoding in confirmed and options.permits(encoding):
                 return encoding, source
     return verdict.encoding, Source.DETECTOR if verdict.detection else Source.DEFAULT
 
@@ -172,9 +179,10 @@ def with_damage(
         if finding is not Finding.REPLACEMENT_CHARACTERS or repaired.lost_characters > undecodable
     ]
     repairs = decoding_steps + repaired.repairs
+    is_lost = Status.LOST in (provenance.status, repaired.status)
     return replace(
         provenance,
-        status=Status.REPAIRED if repairs and repaired.status is Status.CLEAN else repaired.status,
+        status=Status.LOST if is_lost else Status.REPAIRED if repairs else Status.CLEAN,
         browser_garbles=bool(repairs) or provenance.browser_garbles,
         findings=tuple(dict.fromkeys((*provenance.findings, *findings))),
         repairs=repairs,

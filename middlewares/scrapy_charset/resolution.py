@@ -125,9 +125,8 @@ def start_resolving(
         # Decoding by block has often mended all that was wrong.
         is_searched = judges_prose and (not outcome.log or may_be_damaged(suspects_in(decoded)))
         form = format_of(decoded, header.media_type, url) if is_searched else Format.NO_PROSE
-        repaired = repair_prose(
-            decoded, form, language_of(decoded), options, may_change=not skipped
-        )
+        language = options.hinted_language or language_of(decoded)
+        repaired = repair_prose(decoded, form, language, options, may_change=not skipped)
         steps = outcome.log.repairs if outcome.log else ()
         return Resolution(repaired.text, with_damage(provenance, body, decoded, steps, repaired))
 

@@ -1,14 +1,17 @@
 """Choose a body's encoding: by its structure if that tells, and otherwise by the race."""
 
 import re
+from functools import cache
 
 from scrapy_charset.decoding import (
     UTF8,
+    decoder_of,
     is_ascii_compatible,
     is_single_byte,
     keeps_ascii,
     with_surrogates_joined,
 )
+from scrapy_charset.detect.entrants import entrants
 from scrapy_charset.detect.mixed import decode_mixed
 from scrapy_charset.detect.priors import LabelWeights, label_weights_of
 from scrapy_charset.detect.race import Contest, likeliest_encoding
@@ -33,6 +36,7 @@ from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection, Step
 from scrapy_charset.repair_log import RepairLog
 
+_NO_LABELS = Declarations()
 _BY_STRUCTURE = Verdict(UTF8, Detection(UTF8, "structure"))
 # A character beyond the first plane, as Java and MySQL may write it (CESU-8).
 _SURROGATE_PAIR = re.compile(rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]")
@@ -45,8 +49,11 @@ def detect(
     if has_binary_signature(document.body):
         return None
     if options.encoding:
-        return Decoded(Verdict(options.encoding, None))
-    label_weights = label_weights_of(declarations, options)
+        is_refuted = _refutes(document, options.encoding)
+        return Decoded(
+            Verdict(options.encoding, None, float(not is_refuted), (), False, is_refuted)
+        )
+    label_weights = label_weights_of(declarations, options, document.is_utf8)
     has_controls = count_controls(document.body) > 0
     # Its variants differ in a few signs, which no reading of the bytes can tell apart.
     if is_ebcdic(document.body) and not _has_fitting_label(document, label_weights):
@@ -72,6 +79,21 @@ def detect(
         if mixed := decode_mixed(contest, result, label_weights):
             return mixed if by_block else Decoded(mixed.verdict)
     return _realigned(document, result.verdict) if by_block else Decoded(result.verdict)
+
+
+def _refutes(document: Document, forced: str) -> bool:
+    """Whether the bytes overrule the encoding even as a hint."""
+    found = detect(document, _NO_LABELS, _hinting(forced), by_block=False)
+    if not found or document.reads_alike(found.verdict.encoding, forced):
+        return False
+    by_structure = found.verdict.detection and found.verdict.detection.by == "structure"
+    has_raced = any(entrant.encoding == decoder_of(forced) for entrant in entrants())
+    return not found.verdict.is_unsure and bool(by_structure or has_raced)
+
+
+@cache
+def _hinting(encoding: str) -> Options:
+    return Options(hint=encoding)
 
 
 def _has_fitting_label(document: Document, label_weights: LabelWeights) -> bool:

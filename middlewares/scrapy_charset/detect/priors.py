@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from scrapy_charset.decoding import UTF8, WESTERN, decoder_of, says_latin1
+from scrapy_charset.decoding import UTF8, WESTERN, decoder_of, keeps_ascii, says_latin1
 from scrapy_charset.detect.entrants import Entrant, entrants
 from scrapy_charset.document import Document
 from scrapy_charset.formats.markup import LANGUAGE_WINDOW, language_of
@@ -56,8 +56,8 @@ class HeadStarts(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def label_weights_of(declarations: Declarations, options: Options) -> LabelWeights:
-    """The weight of the labels behind each encoding that is named and permitted."""
+def label_weights_of(declarations: Declarations, options: Options, is_utf8: bool) -> LabelWeights:
+    """The weight of the labels, and of the user's hint, behind each permitted encoding."""
     tuned = weights()
     share = tuned["second_label_share"]
     found = {decoder_of(declarations.bom): tuned["bom"]} if declarations.bom else {}
@@ -72,6 +72,10 @@ def label_weights_of(declarations: Declarations, options: Options) -> LabelWeigh
             found[encoding] = max(before, weight) + share * min(before, weight)
     if len(found) > 1 and (obeyed := decoder_of(declarations.browser_encoding or "")) in found:
         found[obeyed] += tuned["obeyed_label"]
+    hint = None if options.hinted_language else options.hint
+    # A site that needs a hint has pages in UTF-8 too, and those speak for themselves.
+    if hint and options.permits(hint) and not (is_utf8 and keeps_ascii(hint)):
+        found[decoder_of(hint)] = found.get(decoder_of(hint), 0) + tuned["user_hint"]
     return tuple(found.items())
 
 
@@ -131,7 +135,8 @@ def _rarity(entrant: Entrant, case: Circumstances) -> float:
     kindred = _languages_named(case.label_weights)
     if not entrant.hypotheses:  # UTF-8 is for every language, so it gets what any hint gives
         hinted = max(
-            _hinted(language, case, kindred) for language in ("", *case.languages, *kindred)
+            _hinted(language, case, kindred)
+            for language in (case.options.hinted_language or "", *case.languages, *kindred)
         )
         if entrant.encoding != UTF8:
             return entrant.rarity - hinted
@@ -167,6 +172,7 @@ def _hinted(language: str, case: Circumstances, kindred: set[str]) -> float:
     ]
     # Further hints are often set by the same hand.
     bits = worth * min(sum(shares), 1 + tuned["second_label_share"])
+    bits += tuned["user_hint"] * (language == case.options.hinted_language)
     return bits + tuned["language_of_label"] * (language in kindred)
 
 

@@ -15,11 +15,14 @@ CLOSE = 24.0
 
 
 class Verdict(NamedTuple):
+    """Only an encoding that was forced can be one that the bytes have refuted."""
+
     encoding: str
     detection: Detection | None
     confidence: float = 1.0
     runners_up: tuple[tuple[str, float], ...] = ()
     is_unsure: bool = False
+    is_refuted: bool = False
 
 
 class Decoded(NamedTuple):

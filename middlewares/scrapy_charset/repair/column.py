@@ -1,6 +1,7 @@
 """Repair the values of a table's column. Each is evidence for the others."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from scrapy_charset.formats import json_text
@@ -14,13 +15,19 @@ from scrapy_charset.repair.span import Span
 
 
 class Damaged(NamedTuple):
-    """A value as it is to be written, and those of its fields that were changed or are lost."""
+    """A value as it is to be written, and those of its fields that were changed or are lost.
+
+    `starts` says where each of those stands in the `text`.
+    """
 
     text: str
     spans: list[Span]
+    starts: Sequence[int] = ()
 
 
-def repair_column(values: Iterable[str], options: Options, may_change: bool) -> dict[str, Damaged]:
+def repair_column(
+    values: Iterable[str], options: Options, may_change: bool, language: str | None = None
+) -> dict[str, Damaged]:
     """The damaged values. One that is repeated is no more evidence than it was at first."""
     distinct = list(dict.fromkeys(values))
     if not may_be_damaged(suspects_in("\n".join(distinct))):
@@ -30,7 +37,7 @@ def repair_column(values: Iterable[str], options: Options, may_change: bool) -> 
     }
     keys = ((value[f.start : f.end], f.syntax) for value, some in fields.items() for f in some)
     spans = {key: Span(*key) for key in dict.fromkeys(keys)}
-    repair(list(spans.values()), (), Context(options, None, may_change))
+    repair(list(spans.values()), (), Context(options, language, may_change))
     found = {}
     for value, some in fields.items():
         damaged = [
@@ -40,7 +47,9 @@ def repair_column(values: Iterable[str], options: Options, may_change: bool) -> 
         ]
         if damaged:
             text = edited(value, [(start, end, span.raw) for start, end, span in damaged])
-            found[value] = Damaged(text, [span for _, _, span in damaged])
+            growth = accumulate([len(s.raw) - len(s.received) for *_, s in damaged], initial=0)
+            starts = [start + more for (start, *_), more in zip(damaged, growth, strict=False)]
+            found[value] = Damaged(text, [span for *_, span in damaged], starts)
     return found
 
 

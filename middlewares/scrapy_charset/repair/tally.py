@@ -1,13 +1,17 @@
 """What a repair found, added up over the fields of a document."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 from scrapy_charset.decoding import LOST
+from scrapy_charset.formats import escapes
 from scrapy_charset.model.channels import Channel
 from scrapy_charset.provenance import Finding, Repair, Status, Step
 from scrapy_charset.repair.certain import SURROGATES
 from scrapy_charset.repair.span import Span
 from scrapy_charset.repair_log import RepairLog
+
+FIRST_POSITIONS = 10
 
 
 def _step_of(channel: Channel) -> Step:
@@ -34,18 +38,21 @@ class Tally:
         self.is_unreadable = False
         self._log = RepairLog()
         self._lost = self._inferred = 0
+        self._positions: list[int] = []
 
-    def add(self, span: Span, is_prose: bool = True) -> int:
-        """Gives the number of lost characters that count."""
+    def add(self, span: Span, is_prose: bool = True, start: int | None = None) -> None:
+        """`start` is where the span stands in the repaired text, if there is one such text."""
         self.is_unreadable |= span.is_unreadable
         for channel, before, after, inferred in span.steps:
             self._log.note(_step_of(channel), channel.written, channel.read, 1, before, after)
             self._inferred += inferred
-        lost = span.prose.text.count(LOST) if is_prose else 0
-        self._lost += lost
-        return lost
+        if is_prose and (lost := span.prose.text.count(LOST)):
+            self._lost += lost
+            if start is not None and (room := FIRST_POSITIONS - len(self._positions)):
+                places = islice(escapes.lost_places(span.raw, span.syntax), room)
+                self._positions += [start + place for place in places]
 
-    def result(self, text: str, lost_positions: tuple[int, ...] = ()) -> RepairedText:
+    def result(self, text: str) -> RepairedText:
         repairs = self._log.repairs
         if not (self._lost or self.is_unreadable):
             if not repairs:
@@ -60,5 +67,5 @@ class Tally:
         }
         findings = tuple(filter(holds.get, holds))
         return RepairedText(
-            text, Status.LOST, findings, repairs, self._lost, self._inferred, lost_positions
+            text, Status.LOST, findings, repairs, self._lost, self._inferred, tuple(self._positions)
         )

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 
-from scrapy_charset.formats import escapes
 from scrapy_charset.formats.edits import edited
 from scrapy_charset.formats.fields import Field, is_one_field
 from scrapy_charset.formats.prose import Format, prose_of
@@ -14,7 +12,6 @@ from scrapy_charset.repair.screening import is_odd
 from scrapy_charset.repair.span import Span
 from scrapy_charset.repair.tally import RepairedText, Tally
 
-FIRST_POSITIONS = 10
 MOST_PASSES = 4
 # Fields are searched together up to this size, which bounds the memory for a large document.
 CHARACTERS_AT_ONCE = 200_000
@@ -32,8 +29,7 @@ def repair_text(text: str, language: str | None = None) -> RepairedText:
     """
     if not isinstance(text, str):
         raise TypeError(f"text must be str, not {type(text).__name__}; resolve() takes bytes")
-    if language is not None and not isinstance(language, str):
-        raise TypeError(f"language must be a tag such as 'pt-BR', not {type(language).__name__}")
+    check_language(language)
     if not is_odd(text):
         return RepairedText(text)
     result = repair_prose(text, Format.TEXT, language, _DEFAULTS)
@@ -48,6 +44,11 @@ def repair_text(text: str, language: str | None = None) -> RepairedText:
             again, repairs=result.repairs + again.repairs, inferred_characters=inferred
         )
     return result
+
+
+def check_language(language: object) -> None:
+    if language is not None and not isinstance(language, str):
+        raise TypeError(f"language must be a tag such as 'pt-BR', not {type(language).__name__}")
 
 
 def repair_prose(
@@ -83,18 +84,14 @@ class _Output:
     def __init__(self, text: str) -> None:
         self._text, self.tally = text, Tally()
         self._edits: list[tuple[int, int, str]] = []
-        self._positions: list[int] = []
         self._shift = 0
 
     def add(self, fields: list[Field], spans: list[Span]) -> None:
         for field, span in zip(fields, spans, strict=True):
-            lost = self.tally.add(span, not field.verbatim)
-            if lost and (room := FIRST_POSITIONS - len(self._positions)):
-                places = islice(escapes.lost_places(span.raw, span.syntax), room)
-                self._positions += [field.start + self._shift + place for place in places]
+            self.tally.add(span, not field.verbatim, field.start + self._shift)
             if span.steps:
                 self._edits.append((field.start, field.end, span.raw))
                 self._shift += len(span.raw) - len(span.received)
 
     def finish(self) -> RepairedText:
-        return self.tally.result(edited(self._text, self._edits), tuple(self._positions))
+        return self.tally.result(edited(self._text, self._edits))

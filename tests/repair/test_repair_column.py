@@ -1,0 +1,49 @@
+import math
+
+import pyarrow as pa
+import pytest
+
+from scrapy_charset import repair_column, repair_text
+
+TOWNS = ["MÃ¼nchen", "Köln", "N\ufffdrnberg", "MÃ¼nchen", "https://example.com/cafÃ©"]
+MENDED = ["München", "Köln", "N\ufffdrnberg", "München", "https://example.com/cafÃ©"]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [list, tuple, iter, pa.array, lambda v: pa.chunked_array([v[:2], v[2:]]),
+     lambda v: pa.array(v).dictionary_encode()],
+)  # fmt: skip
+def test_each_value_gets_its_text_and_status_in_order(make):
+    fixed = repair_column(make(TOWNS))
+    assert fixed.texts == MENDED
+    assert fixed.statuses == ["repaired", "clean", "lost", "repaired", "clean"]
+
+
+def test_what_is_not_a_string_comes_back_as_it_was():
+    values = [None, math.nan, 7, b"Caf\xc3\xa9", ["CafÃ©"], "CafÃ©"]
+    fixed = repair_column(values)
+    assert all(new is old for new, old in zip(fixed.texts[:-1], values, strict=False))
+    assert fixed.statuses == ["clean"] * 5 + ["repaired"]
+    assert values[-1] == "CafÃ©"
+
+
+def test_an_index_gives_the_record_that_repair_text_would():
+    values = ["CafÃ© au lait\nCaf\ufffd", "plain"]
+    fixed = repair_column(values)
+    assert list(fixed) == [fixed[0], fixed[-1]] == list(map(repair_text, values))
+    assert fixed[0].lost_positions == (16,)
+    with pytest.raises(IndexError):
+        fixed[2]
+
+
+def test_the_other_values_show_what_one_alone_cannot():
+    garbled = [w.encode("cp1251").decode("cp1252") for w in ("Москва", "Новгород", "Тверь", "Як")]
+    assert repair_text(garbled[-1]).text == garbled[-1]
+    assert repair_column(garbled).texts[-1] == "Як"
+
+
+@pytest.mark.parametrize("values", ["CafÃ©", {"a": ["CafÃ©"]}, pa.table({"a": ["CafÃ©"]})])
+def test_a_string_or_a_whole_table_is_refused(values):
+    with pytest.raises(TypeError, match="one column"):
+        repair_column(values)
