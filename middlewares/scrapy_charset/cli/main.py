@@ -15,7 +15,7 @@ from scrapy_charset.options import OptionError
 from scrapy_charset.provenance import Finding
 from scrapy_charset.sources.source import SourceError
 
-FAILURES = (*map(str, Finding), "garbled", "mislabelled", "repaired", "lost", "worse")
+FAILURES = (*map(str, Finding), "garbled", "mislabelled", "repaired", "lost", "worse", "more-lost")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -138,7 +138,8 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         metavar="FINDING",
         help="exit with 1 if a page has this finding, or is garbled, mislabelled, repaired or "
-        "lost; with --compare, 'worse' does so if a domain got worse",
+        "lost; with --compare, 'worse' does so if a domain got worse, and 'more-lost' if it has "
+        "more lost pages",
     )
     runs = report.add_mutually_exclusive_group()
     runs.add_argument(
