@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from scrapy_charset.decoding import HIGH_BYTES, LOST, UTF8, WESTERN, decode, is_single_byte
 from scrapy_charset.kernels.layout import STEPS_PER_BIT
-from scrapy_charset.model.channels import channels, rows
+from scrapy_charset.model.channels import Channel, channels, rows
 from scrapy_charset.model.hypotheses import family_of, language_share
 from training import shapes
-from training.damage import languages_in, misread, worn
+from training.damage import languages_in, misread, passed_on, worn
 from training.languages import languages, words_of
 from training.smoothing import Floats, pair_counts
 
@@ -140,14 +140,16 @@ def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats, in_damaged: Floats) 
             and is_single_byte(channel.read)
             and channel.rarity < COMMON_TABLE
         ):
-            leads = decode(bytes(range(0xC2, 0xF1)), channel.read)
-            tails = symbols(decode(bytes(range(0x80, 0xC0)), channel.read))
+            leads = _seen(bytes(range(0xC2, 0xF1)), channel)
+            tails = symbols(_seen(bytes(range(0x80, 0xC0)), channel))
             if channel.case:  # some sites put a soft hyphen after every syllable
                 tails = tails[tails != symbols("\xad")]
             pairs = np.ix_(symbols(leads.lower() if channel.case else leads), tails)
             if_unusual = np.where(in_damaged[pairs] > 2e-4, CERTAIN, MOST_FOR)
             found = np.where(in_sound[pairs] < 4 * LEAST_SHARE, if_unusual, -np.inf)
-            if channel.read != WESTERN:  # any word of its own script can end before one of these
+            if (
+                channel.read != WESTERN or channel.then
+            ):  # any word of its own script can end before one of these
                 closers = np.isin(tails, symbols(MARKS_BESIDE_WORDS))
                 found[:, closers] = np.minimum(found[:, closers], AT_END_OF_WORD)
             bits[pairs] = np.maximum(bits[pairs], found)
@@ -161,6 +163,10 @@ def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats, in_damaged: Floats) 
                 accents = np.ix_(symbols("\u0300\u0301\u0302\u0303\u0308\u030a"), tails)
                 bits[accents] = np.maximum(bits[accents], MOST_FOR)
     return bits
+
+
+def _seen(data: bytes, channel: Channel) -> str:
+    return passed_on(decode(data, channel.read), channel).replace("_", "")
 
 
 def _damaged(texts: Mapping[str, str]) -> Iterator[tuple[str, float]]:
@@ -180,7 +186,7 @@ def _damaged(texts: Mapping[str, str]) -> Iterator[tuple[str, float]]:
             texts if channel.read == WESTERN else [*languages_in(channel.read), "de", "fr"]
         ):
             yield (garbled := misread(texts[language][:CHARACTERS], channel)), channel.rarity
-            if channel.read == WESTERN and not channel.case:
+            if channel.table == WESTERN:
                 pieces = re.findall("(?s).{1,500}", garbled)
                 yield "".join(worn(piece, rng) for piece in pieces), 0
                 yield re.sub("(?<=[À-ï])[^\0-\x7f]", "&;", garbled), 4

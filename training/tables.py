@@ -2,9 +2,11 @@
 
 import html
 import html.entities
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from scrapy_charset.kernels import layout
 from scrapy_charset.kernels.scan import with_letter_of_name
 from scrapy_charset.model.channels import Channel, channels, rows
 from scrapy_charset.model.hypotheses import hypotheses
+from training.damage import CLEANERS
 
 _TAILS, _LEADS = range(0x80, 0xC0), range(0xC2, 0xF5)
 
@@ -24,13 +27,16 @@ class Pages:
 
     def __init__(self) -> None:
         self._places: dict[tuple[int, ...], int] = {(0,) * 256: 0}
+        self._size = 256
 
-    def add(self, page: dict[int, int]) -> int:
-        numbers = tuple(page.get(index, 0) for index in range(256))
-        return self._places.setdefault(numbers, 256 * len(self._places))
+    def add(self, page: dict[int, int], length: int = 256) -> int:
+        numbers = tuple(page.get(index, 0) for index in range(length))
+        if numbers not in self._places:
+            self._places[numbers], self._size = self._size, self._size + length
+        return self._places[numbers]
 
     def array(self) -> NDArray[np.int32]:
-        return np.array(list(self._places), np.int32)
+        return np.array(list(chain(*self._places)), np.int32)
 
 
 def compute() -> tuple[dict[str, NDArray[np.generic]], dict[str, dict[str, int]]]:
@@ -101,9 +107,10 @@ def _add_encoder(pages: Pages, bytes_of: dict[str, int]) -> int:
     """The first page has, for the high half of each code point, the place of its page."""
     by_half: dict[int, dict[int, int]] = {}
     for character, value in bytes_of.items():
-        if "\x80" <= character <= "\uffff":
+        if 0x80 <= ord(character) < layout.ENCODED_CODES:
             by_half.setdefault(ord(character) >> 8, {})[ord(character) & 255] = value
-    return pages.add({half: pages.add(page) for half, page in sorted(by_half.items())})
+    first = {half: pages.add(page) for half, page in sorted(by_half.items())}
+    return pages.add(first, layout.ENCODED_CODES >> 8)
 
 
 def _bytes_of(channel: Channel) -> tuple[dict[str, int], dict[int, int]]:
@@ -118,6 +125,7 @@ def _bytes_of(channel: Channel) -> tuple[dict[str, int], dict[int, int]]:
             for code, text in reversed(list(pairs))
             if len(text) == 1 and text != LOST and len(code) < 3
         }
+    found = _after_chain(found, channel.then)
     twins = {}
     for character, byte in list(found.items()) if channel.case else ():
         folded = getattr(character, str(channel.case))()
@@ -135,36 +143,69 @@ def _bytes_of(channel: Channel) -> tuple[dict[str, int], dict[int, int]]:
     return found, twins
 
 
+def _after_chain(bytes_of: dict[str, int], steps: Sequence[str]) -> dict[str, int]:
+    """The text is saved in one encoding and read in the next, and so on. What one lacks is gone."""
+    for saved, read in zip(steps[::2], steps[1::2], strict=True):
+        byte_of = {character: code for code, character in _characters(saved).items()}
+        taken = {byte_of[c] for c in bytes_of if c in byte_of}
+        # Excel passes on a control code of its own, which no letter has taken the place of.
+        byte_of |= {c: c.encode("latin-1") for c in "\x9d" if b"\x9d" not in taken}
+        bytes_of = {decode(byte_of[c], read): byte for c, byte in bytes_of.items() if c in byte_of}
+    return bytes_of
+
+
 def _listed(ranges: str) -> Iterator[int]:
     for first, _, last in (part.partition("-") for part in ranges.split()):
         yield from range(int(first, 16), int(last or first, 16) + 1)
 
 
-def _holes(channel: Channel) -> list[int]:
-    read = {byte: bytes([byte]).decode(widest_codec(channel.read), "ignore") for byte in _TAILS}
-    return [byte for byte, character in read.items() if character < "\xa0"]
+def _worn_bytes(channel: Channel, listed: str) -> list[int]:
+    if listed == "holes":
+        codec = widest_codec(channel.read)
+        return [byte for byte in _TAILS if bytes([byte]).decode(codec, "ignore") < "\xa0"]
+    if listed == "unsaved":
+        saved = replace(channel, then=channel.then or ("macintosh", "macintosh"))
+        return sorted(set(_TAILS) - set(_bytes_of(saved)[0].values()))
+    return list(_listed(listed))
+
+
+def _marks_of(channel: Channel, wear: dict[str, Any]) -> dict[str, list[int]]:
+    """Each mark that the wear leaves, and the bytes that it leaves it for."""
+    taken = _worn_bytes(channel, wear["bytes"])
+    if "cleaner" not in wear:
+        return {wear["seen"]: taken}
+    marks: dict[str, list[int]] = {}
+    for byte in taken:
+        character = decode(bytes([byte]), channel.read)
+        if (mark := CLEANERS[wear["cleaner"]](character)) != character:
+            marks.setdefault(mark, []).append(byte)
+    return marks
 
 
 def _wear_of(channel: Channel, place: int) -> list[int]:
     """For each byte, a bit for each wear that can take it, follow it or come before it."""
     assert channel.written == UTF8
-    listed = rows()["wear"]
-    allows, records, values = [0] * 256, [], list[int]()
-    first_value = place + layout.FIRST_WEAR + layout.WEAR_COLUMNS * len(listed)
-    for number, wear in enumerate(listed):
-        taken = _holes(channel) if wear["bytes"] == "holes" else list(_listed(wear["bytes"]))
+    allows, first_records, records = [0] * 256, [0] * 128, list[int]()
+    for number, wear in enumerate(rows()["wear"]):
+        if not re.fullmatch(wear.get("tables", ".*"), channel.table):
+            continue
+        marks = _marks_of(channel, wear)
         special = {"$": layout.END_OF_FIELD, "é": layout.BEYOND_ASCII}
         before = [special.get(c, ord(c)) for c in wear.get("before", "")] or range(128)
         after = list(_listed(wear.get("after", ""))) or _LEADS
         is_first = wear.get("first", False)
-        for byte in _listed(wear["tails"]) if is_first else (*taken, *before, *after):
+        for byte in _listed(wear["tails"]) if is_first else chain(*marks.values(), before, after):
             allows[byte] |= 1 << number
-        start = first_value + len(values)
-        values += taken
-        price = round(wear["rarity"] * layout.STEPS_PER_BIT)
-        seen = ord(wear["seen"] or "\0")
-        records += [seen, price, is_first, wear.get("gone", False), start, start + len(taken)]
-    return [*allows, len(listed), *records, *values]
+        for mark, taken in marks.items():
+            seen = list(map(ord, mark.ljust(layout.LONGEST_MARK, "\0")))
+            key = min(seen[0], layout.BEYOND_ASCII)
+            start = place + len(allows) + len(first_records) + len(records)
+            values = start + layout.WEAR_COLUMNS
+            price = round(wear["rarity"] * layout.STEPS_PER_BIT)
+            records += [first_records[key], 1 << number, price, is_first, wear.get("gone", False)]
+            records += [values, values + len(taken), *seen, *taken]
+            first_records[key] = start
+    return [*allows, *first_records, *records]
 
 
 def _references() -> NDArray[np.int32]:

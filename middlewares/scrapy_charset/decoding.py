@@ -20,6 +20,7 @@ _PRINTABLE = bytes(range(0x20, 0x7F))
 BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 NOT_A_CHARACTER = re.compile(f"[\x80-\x9f{LOST}]")
 SURROGATE = re.compile("[\ud800-\udfff]")
+_AS_LATIN1 = str.maketrans(decode_as_browser(HIGH_BYTES, WESTERN), HIGH_BYTES.decode("latin-1"))
 # Pairs of names that browsers decode alike.
 _TWINS = {"gb18030": "GBK", "ISO-8859-8-I": "ISO-8859-8"}
 
@@ -60,6 +61,13 @@ def encode_exactly(text: str, encoding: str) -> bytes | None:
     except UnicodeEncodeError:
         return None
     return data if decode(data, encoding) == text else None
+
+
+def as_misread_bytes(text: str, encoding: str) -> bytes:
+    """The bytes that were read as this text. Raises UnicodeError if there are none."""
+    if encoding == WESTERN:  # a control code is the byte that it is in Latin-1
+        return text.translate(_AS_LATIN1).encode("latin-1")
+    return text.encode(widest_codec(encoding))
 
 
 @cache

@@ -34,6 +34,10 @@ def scan(body: bytes, decoder: int = UTF8_TABLE) -> Scan:
     return Scan(scanner.is_valid, words if scanner.is_valid and scanner.is_complete else None)
 
 
+def is_odd(text: str) -> bool:
+    return _scanner().is_odd(text.encode("utf-8", "surrogatepass"))
+
+
 class Document:
     """`high_bytes` holds each byte above ASCII at least once. The race makes it a short list."""
 

@@ -28,6 +28,7 @@ from scrapy_charset_aliases import mend
 _FINDINGS_OF_DECODING = {
     Step.MIXED: (Finding.MIXED,),
     Step.STRAY_BYTES: (Finding.MIXED, Finding.INVALID_BYTES),
+    Step.DOUBLE_ENCODED: (Finding.DOUBLE_ENCODED,),
     Step.REALIGNED: (Finding.INVALID_BYTES,),
     Step.SURROGATES: (Finding.INVALID_BYTES,),
 }

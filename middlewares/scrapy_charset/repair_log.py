@@ -1,6 +1,5 @@
 """The steps that a repair took."""
 
-from collections import Counter
 from itertools import takewhile
 from operator import eq
 
@@ -14,20 +13,20 @@ class RepairLog:
     """One entry for each kind of step, with its first example."""
 
     def __init__(self) -> None:
-        self._spans: Counter[tuple[Step, str, str]] = Counter()
+        self._spans: dict[tuple[Step, str, str], int] = {}
         self._examples: dict[tuple[Step, str, str], tuple[str, str]] = {}
 
     def note(
         self, step: Step, encoding: str, misread_as: str, spans: int, before: str, after: str
     ) -> None:
         key = (step, encoding, misread_as)
-        self._spans[key] += spans
+        self._spans[key] = self._spans.get(key, 0) + spans
         if key not in self._examples:
             self._examples[key] = first_difference(before, after)
 
     def add(self, repair: Repair) -> None:
         key = (repair.step, repair.encoding, repair.misread_as)
-        self._spans[key] += repair.spans
+        self._spans[key] = self._spans.get(key, 0) + repair.spans
         self._examples.setdefault(key, (repair.before, repair.after))
 
     @property

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from scrapy_charset.decoding import BOM, is_ascii_compatible
+from scrapy_charset.decoding import BOM, UTF8, is_ascii_compatible
 from scrapy_charset.detect.choice import detect
+from scrapy_charset.detect.misread_bom import without_misread_bom
 from scrapy_charset.document import Document
 from scrapy_charset.formats.markup import language_of
 from scrapy_charset.formats.prose import Format, format_of
@@ -100,6 +101,8 @@ def start_resolving(
             "", Provenance(None, Source.DEFAULT, Status.BINARY, 1.0, declarations.header)
         )
     encoding = outcome.verdict.encoding
+    if encoding == UTF8 and not skipped:
+        outcome = without_misread_bom(document, outcome)
 
     if not is_ascii_compatible(encoding):
         declarations = with_metas_of_text(declarations, document.text(encoding), header, options)
@@ -121,7 +124,7 @@ def start_resolving(
             return sound
         from scrapy_charset.repair.text import repair_prose  # slow to import, and seldom needed
 
-        decoded = outcome.text.lstrip(BOM) if outcome.text else sound.text
+        decoded = sound.text if outcome.text is None else outcome.text.lstrip(BOM)
         # Decoding by block has often mended all that was wrong.
         is_searched = judges_prose and (not outcome.log or may_be_damaged(suspects_in(decoded)))
         form = format_of(decoded, header.media_type, url) if is_searched else Format.NO_PROSE

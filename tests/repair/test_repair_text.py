@@ -8,12 +8,12 @@ from itertools import zip_longest
 
 import pytest
 
-from crawler.demo_site.texts import NOTICES, encode
+from crawler.demo_site.texts import NOTICES
 from scrapy_charset import repair_text
-from scrapy_charset.decoding import decode
 from scrapy_charset.model.channels import channels
 from scrapy_charset.model.hypotheses import hypotheses
 from tests.formats.documents import garbled, prose
+from tests.repair.damage import misread
 
 
 @pytest.mark.parametrize(
@@ -132,9 +132,8 @@ def garbled_notices(row):
         text = " ".join(NOTICES[language].sentences)
         text = getattr(text, row.case)() if row.case else text
         with suppress(UnicodeEncodeError):
-            seen = decode(encode(text, row.written), row.read)
-            if seen != text:
-                yield text, getattr(seen, row.case)() if row.case else seen
+            if (seen := misread(text, row)) != text:
+                yield text, seen
 
 
 @pytest.mark.parametrize("row", channels(), ids=lambda row: f"{row.written}-{row.table}")

@@ -5,14 +5,14 @@ import unicodedata
 
 import pytest
 
-from crawler.demo_site.texts import NOTICES, encode
+from crawler.demo_site.texts import NOTICES
 from scrapy_charset import repair_text, resolve
-from scrapy_charset.decoding import decode
+from scrapy_charset.document import is_odd
 from scrapy_charset.model.channels import channels
 from scrapy_charset.repair.choice import net_of
-from scrapy_charset.repair.screening import is_odd
 from scrapy_charset.repair.table import Prose, costs
 from tests.formats.documents import garbled
+from tests.repair.damage import misread
 
 SENTENCES = [sentence for notice in NOTICES.values() for sentence in notice.sentences]
 UTF8 = "text/html; charset=utf-8"
@@ -33,11 +33,11 @@ def damaged(rng):
             continue
         text = phrase(rng, notice.sentences)
         try:
-            seen = decode(encode(text, row.written), row.read)
+            seen = misread(text, row)
         except UnicodeEncodeError:
             continue
         if seen != text and not set(seen) & set("<>&"):
-            return getattr(seen, row.case)() if row.case else seen
+            return seen
 
 
 @pytest.mark.parametrize("text", ["Привет, мир", "Déjà vu", "ул. Ленина, д. 5", "a.php?b=1&amp;c"])

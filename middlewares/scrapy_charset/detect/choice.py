@@ -11,6 +11,7 @@ from scrapy_charset.decoding import (
     keeps_ascii,
     with_surrogates_joined,
 )
+from scrapy_charset.detect.appended import decode_appended, decode_recoded
 from scrapy_charset.detect.entrants import entrants
 from scrapy_charset.detect.mixed import decode_mixed
 from scrapy_charset.detect.priors import LabelWeights, label_weights_of
@@ -54,6 +55,10 @@ def detect(
             Verdict(options.encoding, None, float(not is_refuted), (), False, is_refuted)
         )
     label_weights = label_weights_of(declarations, options, document.is_utf8)
+    if b"\0" in document.body and (
+        wide := decode_recoded(document) or decode_appended(document, options)
+    ):
+        return wide if by_block else Decoded(wide.verdict._replace(is_refuted=True))
     has_controls = count_controls(document.body) > 0
     # Its variants differ in a few signs, which no reading of the bytes can tell apart.
     if is_ebcdic(document.body) and not _has_fitting_label(document, label_weights):

@@ -15,7 +15,7 @@ CLOSE = 24.0
 
 
 class Verdict(NamedTuple):
-    """Only an encoding that was forced can be one that the bytes have refuted."""
+    """It `is_refuted` if it was forced, or is right for only a part of the body."""
 
     encoding: str
     detection: Detection | None

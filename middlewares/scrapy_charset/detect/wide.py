@@ -5,10 +5,10 @@ from functools import lru_cache
 from scrapy_charset.decoding import LOST, WIDE, decode, is_ascii_compatible, is_shifted
 from scrapy_charset.detect.priors import LabelWeights
 from scrapy_charset.detect.race import likeliest_encoding
-from scrapy_charset.detect.structure import CONTROLS, count_controls, is_mostly_text, unpadded_head
+from scrapy_charset.detect.structure import count_controls, is_mostly_text, unpadded_head
 from scrapy_charset.detect.verdict import Verdict, weigh
 from scrapy_charset.document import Document
-from scrapy_charset.model.text_model import cost_of
+from scrapy_charset.model.text_model import cost_with_controls
 from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection
@@ -16,8 +16,6 @@ from scrapy_charset.provenance import Detection
 MOST_LOST_SHARE = 1 / 16
 # A few CJK characters in UTF-16 can be all ASCII bytes; more than this cannot.
 SHORTEST_ASCII = 16
-
-_WITHOUT_CONTROLS = dict.fromkeys(CONTROLS)
 
 
 def judge_wide(
@@ -37,22 +35,16 @@ def judge_wide(
         name: cost - named.get(name, 0)
         for name, text in readings.items()
         if text.count(LOST) <= 1 + MOST_LOST_SHARE * len(text)
-        for cost in [_cost(text)]
+        for cost in [cost_with_controls(text)]
         if name in named or cost < most * (len(text) + 1)
     }
     if not costs:
         return None
     if is_mostly_text(head):
         narrow = decode(head, likeliest_encoding(document, options))
-        if _cost(narrow) < min(costs.values()):
+        if cost_with_controls(narrow) < min(costs.values()):
             return None
     return weigh(costs, Detection(min(costs, key=costs.__getitem__), "structure"))
-
-
-def _cost(text: str) -> float:
-    """The text model takes a control for a space, but here controls tell readings apart."""
-    controls = len(text) - len(text.translate(_WITHOUT_CONTROLS))
-    return cost_of(text) + weights()["wide_character"] * controls
 
 
 @lru_cache(maxsize=256)

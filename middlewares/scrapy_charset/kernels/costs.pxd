@@ -27,7 +27,8 @@ cdef class Pricer:
     cdef Bytes shape_costs, case_of_shape, script_costs
     cdef Ints grams
     cdef Scratch cells
-    cdef Int shapes, scripts, homes, script
+    cdef Int shapes, scripts, homes, script, stem
+    cdef bint has_accents
 
     cpdef Int cost_of(self, Ints text)
     cdef inline Int trait(self, Int cell, Int column) except? -1 nogil
@@ -37,12 +38,15 @@ cdef class Pricer:
     cdef Int change_of_script(self, Int before, Int after) except? -1 nogil
     cdef Int enter(self, Int script) except? -1 nogil
     cdef Int word(self, Int start, Int end, Int family, Int leeway, Int bound) except? -1 nogil
-    @cython.locals(history=Key, in_word=bint)
     cdef Int spelled(self, Int start, Int end, Int family, Int bound) except? -1 nogil
+    @cython.locals(in_word=bint)
+    cdef Int _shapes(self, Int start, Int end, bint without_accents) except? -1 nogil
+    @cython.locals(history=Key, in_word=bint)
+    cdef Int _letters(self, Int start, Int family, Int bound) except? -1 nogil
     @cython.locals(is_possessive=bint)
     cdef Int _without_possessive(self, Int start, Int end) except? -1 nogil
     cdef inline Int _entry(self, Key key) except? -1 nogil
-    cdef bint _is_hyphenation(self, Int place, Int end) except? -1 nogil
+    cdef bint _is_hyphenation(self, Int place) except? -1 nogil
     @cython.locals(is_recent=bint)
     cdef Int drawn(self, Int start, Int end) except? -1 nogil
     cdef Int usual(self, Int start, Int end) except? -1 nogil

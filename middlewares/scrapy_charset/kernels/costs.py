@@ -94,7 +94,7 @@ class Pricer:
         self.scripts = round(len(self.script_costs) ** 0.5)
         self.homes = len(self.grams) - (1 << 16)
         self.cells = array("i", bytes(4 * size))
-        self.script = START_OF_TEXT
+        self.script, self.stem, self.has_accents = START_OF_TEXT, 0, False
 
     def cost_of(self, text: memoryview) -> int:
         """Of whole words in the languages that the model knows."""
@@ -146,47 +146,43 @@ class Pricer:
         """The cheapest way to write it, of those that the `leeway` allows."""
         best = self.drawn(start, end) if leeway == ANY_WORDS else ENDLESS
         best += self.prices.guest_word if family != ANY_LANGUAGE else 0
-        best = min(best, self.spelled(start, end, family, min(best, bound)))
+        shapes = self._shapes(start, end, False)
+        best = min(best, shapes + self._letters(start, family, min(best, bound) - shapes))
         price = self.prices.odd_word if leeway == AS_REPAIRED else 0
         if family != ANY_LANGUAGE:
             price += self.prices.guest_word
-            best = min(
-                best, price + self.spelled(start, end, ANY_LANGUAGE, min(best, bound) - price)
-            )
+            paid = price + shapes
+            best = min(best, paid + self._letters(start, ANY_LANGUAGE, min(best, bound) - paid))
         if leeway == KNOWN_WORDS:
             return best
-        price += self.prices.unknown_word
-        return min(
-            best, price + self.spelled(start, end, UNKNOWN_LANGUAGE, min(best, bound) - price)
-        )
+        paid = price + self.prices.unknown_word
+        paid += self._shapes(start, end, True) if self.has_accents else shapes
+        return min(best, paid + self._letters(start, UNKNOWN_LANGUAGE, min(best, bound) - paid))
 
     def spelled(self, start: int, end: int, family: int, bound: int) -> int:
-        total = deposit = history = 0
-        order = 1  # of the longest n-gram that ended at the letter before
-        in_word = False
+        shapes = self._shapes(start, end, False)
+        return shapes + self._letters(start, family, bound - shapes)
+
+    def _shapes(self, start: int, end: int, without_accents: bool) -> int:
+        """All that is the same in every language. It comes first, as it needs no n-grams."""
+        self.stem = min(end, self._without_possessive(start, end))
+        total = self.prices.possessive if self.stem < end else 0
+        in_word = self.has_accents = False
         script = NO_SCRIPT
         shape = self.trait(32, SHAPE)
         case = FIRST_CASE
-        stem = self._without_possessive(start, end)
-        if stem < end:
-            total, end = self.prices.possessive, stem
-        for place in range(start, end + 1):
-            if total - deposit > bound:
-                break
-            cell = self.cells[place] if place < end else 32
+        for place in range(start, self.stem + 1):
+            cell = self.cells[place] if place < self.stem else 32
             if cell & USED_UP:
                 continue
-            row = min(cell & CODE, LAST_CODE) * COLUMNS
-            letter = self.characters[row + LETTER]
-            if cell & CODE == 0xAD and in_word and self._is_hyphenation(place, end):
+            if cell & CODE == 0xAD and in_word and self._is_hyphenation(place):
                 total += self.prices.soft_hyphen
                 continue
-            if letter and family == UNKNOWN_LANGUAGE:
-                plain = self.characters[row + PLAIN_LETTER]
-                total += self.prices.accent if plain != letter else 0
-                if plain == NO_PLAIN_LETTER and in_word:
+            row = min(cell & CODE, LAST_CODE) * COLUMNS
+            if in_word and self.characters[row + PLAIN_LETTER] == NO_PLAIN_LETTER:
+                self.has_accents = True
+                if without_accents:
                     continue
-                letter = plain
             following = self.characters[row + SHAPE]
             total += self.shape_costs[(case * self.shapes + shape) * self.shapes + following]
             case, shape = self.case_of_shape[shape], following
@@ -196,23 +192,45 @@ class Pricer:
                     total += self.change_of_script(script, own)
                     total += self.prices.script_inside_word if in_word else 0
                 script = own
+            in_word = self.characters[row + LETTER] != 0
+            total += 0 if in_word else self.characters[row + BASE_COST]
+        return total
+
+    def _letters(self, start: int, family: int, bound: int) -> int:
+        """Of the word whose shapes were priced last."""
+        total = deposit = history = 0
+        order = 1  # of the longest n-gram that ended at the letter before
+        in_word = False
+        for place in range(start, self.stem + 1):
+            if total - deposit > bound:
+                break
+            cell = self.cells[place] if place < self.stem else 32
+            if cell & USED_UP or (cell & CODE == 0xAD and in_word and self._is_hyphenation(place)):
+                continue
+            row = min(cell & CODE, LAST_CODE) * COLUMNS
+            letter = self.characters[row + LETTER]
+            if letter and family == UNKNOWN_LANGUAGE:
+                plain = self.characters[row + PLAIN_LETTER]
+                total += self.prices.accent if plain != letter else 0
+                if plain == NO_PLAIN_LETTER and in_word:
+                    continue
+                letter = plain
             if letter and cell & GONE:
                 total += self.prices.gone_letter - deposit
                 order = deposit = 0
-            else:
-                total += self.characters[row + BASE_COST]
-                if letter or in_word:
-                    order = min(order + 1, ORDER)
+            elif letter or in_word:
+                order = min(order + 1, ORDER)
+                entry = self._entry(gram_key(history, letter, order, family))
+                while not entry and order > 1:
+                    order -= 1
                     entry = self._entry(gram_key(history, letter, order, family))
-                    while not entry and order > 1:
-                        order -= 1
-                        entry = self._entry(gram_key(history, letter, order, family))
-                    deposit = (entry >> DEPOSIT_SHIFT & 63) * DEPOSIT_UNIT
-                    if entry:
-                        total += (entry & 1023) - COST_OFFSET
-                    elif letter:
-                        total += self.prices.unseen_letter
-                    order = order if letter else 1
+                deposit = (entry >> DEPOSIT_SHIFT & 63) * DEPOSIT_UNIT
+                total += (entry & 1023) - COST_OFFSET if entry else 0
+                if letter:
+                    total += self.characters[row + BASE_COST]
+                    total += 0 if entry else self.prices.unseen_letter
+                else:
+                    order = 1
             history = (history << LETTER_BITS & HISTORY) | (letter & (1 << LETTER_BITS) - 1)
             in_word = letter != 0
         return total
@@ -232,12 +250,12 @@ class Pricer:
         entry = self.grams[home_of(key, self.homes) + self.offsets[bucket_of(key)]]
         return entry if entry >> FINGERPRINT_SHIFT == fingerprint_of(key) else 0
 
-    def _is_hyphenation(self, place: int, end: int) -> bool:
+    def _is_hyphenation(self, place: int) -> bool:
         """After a capital beyond ASCII, a soft hyphen is more often a byte of misread UTF-8."""
         before = self.cells[place - 1]
         if before & CODE > 127 and self.trait(before, TRAITS) & IS_CAPITAL:
             return False
-        return place + 1 < end and self.trait(self.cells[place + 1], LETTER) != 0
+        return place + 1 < self.stem and self.trait(self.cells[place + 1], LETTER) != 0
 
     def drawn(self, start: int, end: int) -> int:
         """A line repeats a character, and a list of letters counts upwards, also across spaces."""

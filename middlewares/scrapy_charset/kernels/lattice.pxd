@@ -8,11 +8,11 @@ from scrapy_charset.kernels.reading cimport Reader
 
 # From layout.py
 cdef Int BEYOND_ASCII, CODE, ENDLESS, ENDS_WORDS, END_OF_FIELD, END_OF_VALUES, ESCAPED
-cdef Int FIRST_VALUE, FIRST_WEAR, FOREIGN, GONE, IS_CAPITAL, IS_FIRST_BYTE, IS_GONE, KNOWN_WORDS
-cdef Int LAST_CODE, LATIN, LETTER, NO_TABLE, ORDER, OTHER_CASE, RARITY, REPLACEMENT, SCRIPT
-cdef Int SEEN_AS, TRAITS, UNSURE, USED_UP, WEAR_COLUMNS, WEAR_COUNT, WEAR_PRICE
+cdef Int FIRST_RECORDS, FIRST_VALUE, FOREIGN, GONE, IS_CAPITAL, IS_FIRST_BYTE, IS_GONE
+cdef Int KNOWN_WORDS, LAST_CODE, LATIN, LETTER, LONGEST_MARK, MARK, NEXT_RECORD, NO_TABLE, ORDER
+cdef Int OTHER_CASE, RARITY, REPLACEMENT, SCRIPT, TRAITS, UNSURE, USED_UP, WEAR_BIT, WEAR_PRICE
 
-cdef Int MOST_OPTIONS, AS_SEEN
+cdef Int MOST_OPTIONS, AS_SEEN, UNSAVED
 
 cdef Int tails_after(Int lead) noexcept nogil
 cdef bint is_tail(Int value) noexcept nogil
@@ -27,11 +27,12 @@ cdef class Lattice:
     cdef Ints wears, commonest
     cdef Scratch arcs, option_cells, option_ends, option_prices, option_ranks
     cdef Int options, arc, arc_end, tails, allowed, wear, twins, possible, end, inferred, dearest
-    cdef Int family, pairs, first_twin, whole
+    cdef Int family, pairs, first_twin, whole, strays, lead
 
-    cdef bint spells_utf8(self, Int twins) except? -1 nogil
+    cdef Int survey(self, Int wear, Int twins) except? -1 nogil
+    cdef inline bint _may_be_tail(self, Int value) except? -1 nogil
     cdef int begin(self, Int wear, Int twins, Int family) except? -1 nogil
-    cdef Int read(self, Int start, Int end, Int bound) except? -1 nogil
+    cdef Int read(self, Int start, Int end, Int bound, Int patience) except? -1 nogil
     cdef Int _read_exact(self, Int place) except? -1 nogil
     @cython.locals(follows_letter=bint, is_word=bint, is_last=bint)
     cdef Int _look_alike(self, Int place, Int stop, Int cell) except? -1 nogil
@@ -41,10 +42,16 @@ cdef class Lattice:
     cdef int _from_lead(self, Int lead, Int place, Int price) except? -1 nogil
     cdef int _from_worn_lead(self, Int place) except? -1 nogil
     cdef int _from_tails(self, Int code, Int missing, Int place, Int price, Int flags) except? -1 nogil
-    @cython.locals(is_here=bint)
+    @cython.locals(may_be_dropped=bint)
     cdef int _from_worn_tail(self, Int code, Int missing, Int place, Int price, Int flags) except? -1 nogil
-    cdef bint _may_precede(self, Int wear, Int row, Int place) except? -1 nogil
-    @cython.locals(is_better=bint, is_marked=bint, is_cut=bint)
+    cdef int _from_record(
+        self, Int row, Int code, Int missing, Int place, Int price, Int flags
+    ) except? -1 nogil
+    cdef inline bint _may_be_lead(self, Int place) except? -1 nogil
+    cdef inline bint _is_tail_for(self, Int row, Int place) except? -1 nogil
+    cdef inline Int _first_record(self, Int place, bint is_seen) except? -1 nogil
+    cdef inline Int _after_mark(self, Int row, Int place) except? -1 nogil
+    @cython.locals(is_better=bint, is_marked=bint, is_cut=bint, is_unpaired=bint)
     cdef int _offer_stand_in(self, Int place) except? -1 nogil
     cdef int _offer(self, Int cell, Int end, Int price) except? -1 nogil
     cdef int _insert(self, Int cell, Int end, Int price, Int rank) except? -1 nogil

@@ -17,8 +17,8 @@ from scrapy_charset.kernels.layout import (
     ENDLESS,
     ENDS_WORDS,
     ESCAPED,
+    FIRST_RECORDS,
     FIRST_VALUE,
-    FIRST_WEAR,
     FOREIGN,
     GONE,
     IS_CAPITAL,
@@ -28,24 +28,27 @@ from scrapy_charset.kernels.layout import (
     LAST_CODE,
     LATIN,
     LETTER,
+    LONGEST_MARK,
+    MARK,
+    NEXT_RECORD,
     NO_TABLE,
     ORDER,
     OTHER_CASE,
     RARITY,
     REPLACEMENT,
     SCRIPT,
-    SEEN_AS,
     TRAITS,
     UNSURE,
     USED_UP,
-    WEAR_COLUMNS,
-    WEAR_COUNT,
+    WEAR_BIT,
     WEAR_PRICE,
 )
 from scrapy_charset.kernels.reading import Reader
 
 MOST_OPTIONS = 8
 AS_SEEN = 0
+# What Excel writes for a character that it cannot save.
+UNSAVED = 0x5F
 
 
 def tails_after(lead: int) -> int:
@@ -76,40 +79,56 @@ class Lattice:
         self.option_ends = array("i", bytes(4 * MOST_OPTIONS + 4))
         self.option_prices = array("i", bytes(4 * MOST_OPTIONS + 4))
         self.option_ranks = array("i", bytes(4 * MOST_OPTIONS + 4))
-        self.options = self.arc = self.arc_end = self.tails = self.allowed = 0
+        self.lead = self.options = self.arc = self.arc_end = self.tails = self.allowed = 0
         self.wear = self.twins = NO_TABLE
-        self.whole = self.first_twin = self.pairs = self.family = self.possible = self.end = (
-            self.inferred
-        ) = self.dearest = 0
+        self.strays = self.whole = self.first_twin = self.pairs = self.family = self.possible = (
+            self.end
+        ) = self.inferred = self.dearest = 0
 
-    def spells_utf8(self, twins: int) -> bool:
-        """Whether a first byte is followed by a second one often enough to be no chance."""
+    def survey(self, wear: int, twins: int) -> int:
+        """How many bytes stand as UTF-8 would have them, in `pairs`. The others are `strays`."""
         self.twins, self.first_twin = twins, 0x80
-        leads = self.pairs = 0
+        spelled = due = self.pairs = self.strays = 0
         for place in range(self.reader.size):
             value = self.reader.raw[place]
             if twins != NO_TABLE and value < 256 and self.wears[twins + value] == OTHER_CASE:
                 if value < 128:
-                    return False
+                    self.pairs = 0
+                    return 0
                 self.first_twin = 0xC0  # the change of case took the tails for control codes
-            if tails_after(value) or self._twin(value) > 0xC1:
-                leads += 1
+            if value < 128:
+                due = 0
+            elif due and self._may_be_tail(value):
+                spelled, due = spelled + 1, due - 1
+            else:
+                due = max(tails_after(value), tails_after(self._twin(value)))
                 value = self.reader.raw[place + 1] if place + 1 < self.reader.size else 0
-                self.pairs += 1 if is_tail(value) or is_tail(self._twin(value)) else 0
-        return self.pairs > 2 or 3 * self.pairs > leads
+                if due and self._may_be_tail(value):
+                    spelled, self.pairs = spelled + 1, self.pairs + 1
+                elif due and value == UNSAVED and wear != NO_TABLE:
+                    spelled += 2 if self.wears[wear + FIRST_RECORDS + UNSAVED] else 0
+                else:
+                    self.strays += 1
+        return spelled
+
+    def _may_be_tail(self, value: int) -> bool:
+        return is_tail(value) or is_tail(self._twin(value))
 
     def begin(self, wear: int, twins: int, family: int) -> None:
         """Wear strikes a whole field, so one byte that came through rules it out."""
         self.wear, self.twins, self.family = wear, twins, family
         self.possible = self.inferred = self.dearest = 0
         if wear != NO_TABLE:
-            self.possible = (1 << self.wears[wear + WEAR_COUNT]) - 1
+            self.possible = ENDLESS - 1
             for place in range(1, self.reader.size):
                 if is_tail(self.reader.raw[place]) and 0x80 <= self.reader.raw[place - 1] < 0x100:
                     self.possible &= ~self.wears[wear + self.reader.raw[place]]
 
-    def read(self, start: int, end: int, bound: int) -> int:
-        """Gives the price of the wear. A space may be a worn byte, so `self.end` can be later."""
+    def read(self, start: int, end: int, bound: int, patience: int) -> int:
+        """Gives the price of the wear. A space may be a worn byte, so `self.end` can be later.
+
+        It gives up when the characters in doubt outnumber the whole ones by more than `patience`.
+        """
         self.reader.changes = self.whole = arcs = price = least = 0
         self.reader.kept = 0
         place = start
@@ -121,6 +140,10 @@ class Lattice:
                     place, stop, self.pricer.cells[self.reader.base + place]
                 )
             else:
+                patience -= 1 if self.reader.raw[place] != FOREIGN else 0
+                if patience + self.whole < 0:
+                    self.end = end
+                    return ENDLESS
                 self._gather(place)
                 stop = self.arc_end
                 self._write(0, 0)
@@ -159,8 +182,17 @@ class Lattice:
                 self.pricer.cells[self.reader.base + later] = USED_UP
             if not is_spelled_so(code, tails):
                 return place
+        elif self._may_be_lead(place):
+            return place
         self.pricer.cells[self.reader.base + place] = code
         return stop
+
+    def _may_be_lead(self, place: int) -> bool:
+        """Whether a letter of ASCII could be a first byte that has lost its accent."""
+        if not self.possible or place + 1 == self.reader.size or self.reader.raw[place + 1] < 128:
+            return False
+        row = self._first_record(place, True)
+        return row != 0 and self.wears[row + IS_FIRST_BYTE] and self._is_tail_for(row, place + 1)
 
     def _look_alike(self, place: int, stop: int, cell: int) -> int:
         """A word's last letter and the signs after it can spell UTF-8, as in `PÅ…` and `Å²`."""
@@ -208,28 +240,45 @@ class Lattice:
         self._from_lead(self._twin(value), place + 1, 1)  # a step, to mark it as inferred
         if self.wear != NO_TABLE and not tails_after(value):
             self._from_worn_lead(place)
-        if value != FOREIGN:
+        if 127 < value < FOREIGN:
             self._offer_stand_in(place)
         if value == FOREIGN or self.reader.can_keep(place):
             self._offer(AS_SEEN, place, self.reader.price_of_keeping(place))
 
     def _from_lead(self, lead: int, place: int, price: int) -> None:
-        self.tails = tails_after(lead)
+        self.lead, self.tails = lead, tails_after(lead)
         if self.tails:
             self.allowed = self.possible & self.wears[self.wear + lead] if self.possible else 0
             self._from_tails(lead & 0x3F >> self.tails, self.tails, place, price, 0)
 
     def _from_worn_lead(self, place: int) -> None:
-        for wear in range(self.wears[self.wear + WEAR_COUNT]):
-            row = self.wear + FIRST_WEAR + wear * WEAR_COLUMNS
-            mark = self.wears[row + SEEN_AS]
-            after = place + 1 if mark else place
-            if not self.wears[row + IS_FIRST_BYTE] or (mark and mark != self._as_seen(place)):
-                continue
-            value = self.reader.raw[after] if after < self.reader.size else 0
-            if is_tail(value) and self.wears[self.wear + value] >> wear & 1:
-                for at in range(self.wears[row + FIRST_VALUE], self.wears[row + END_OF_VALUES]):
-                    self._from_lead(self.wears[at], after, self.wears[row + WEAR_PRICE])
+        for is_seen in range(2):
+            row = self._first_record(place, is_seen)
+            while row:
+                after = self._after_mark(row, place)
+                if self.wears[row + IS_FIRST_BYTE] and self._is_tail_for(row, after):
+                    for at in range(self.wears[row + FIRST_VALUE], self.wears[row + END_OF_VALUES]):
+                        self._from_lead(self.wears[at], after, self.wears[row + WEAR_PRICE])
+                row = self.wears[row + NEXT_RECORD]
+
+    def _is_tail_for(self, row: int, place: int) -> bool:
+        value = self.reader.raw[place] if 0 <= place < self.reader.size else 0
+        return is_tail(value) and self.wears[self.wear + value] & self.wears[row + WEAR_BIT] != 0
+
+    def _first_record(self, place: int, is_seen: bool) -> int:
+        """Of the wear that leaves the character which is seen here, or else leaves nothing."""
+        mark = min(self._as_seen(place), BEYOND_ASCII) if is_seen else 0
+        return self.wears[self.wear + FIRST_RECORDS + mark] if mark or not is_seen else 0
+
+    def _after_mark(self, row: int, place: int) -> int:
+        """Negative if the record's mark is not here."""
+        for at in range(row + MARK, row + MARK + LONGEST_MARK):
+            if not self.wears[at]:
+                break
+            if place >= self.reader.size or self.wears[at] != self._as_seen(place):
+                return NO_TABLE
+            place += 1
+        return place
 
     def _from_tails(self, code: int, missing: int, place: int, price: int, flags: int) -> None:
         value = self.reader.raw[place] if place < self.reader.size else FOREIGN
@@ -245,28 +294,29 @@ class Lattice:
             self._offer(code | flags, place, price)
 
     def _from_worn_tail(self, code: int, missing: int, place: int, price: int, flags: int) -> None:
-        wear = 0
-        while self.allowed >> wear:
-            row = self.wear + FIRST_WEAR + wear * WEAR_COLUMNS
-            mark = self.wears[row + SEEN_AS]
-            after = place + 1 if mark else place
-            is_here = place < self.reader.size and mark == self._as_seen(place)
-            if not mark:  # with no whole pair in the field, only a last byte may be missing
-                is_here = self.pairs > 0 or (missing == 1 and not price)
-            if self.allowed >> wear & 1 and is_here and self._may_precede(wear, row, after):
-                worn = max(price, self.wears[row + WEAR_PRICE])
-                marked = flags | UNSURE if self.wears[row + IS_GONE] else flags
-                for at in range(self.wears[row + FIRST_VALUE], self.wears[row + END_OF_VALUES]):
-                    value = self.wears[at] & 0x3F
-                    self._from_tails(code << 6 | value, missing - 1, after, worn, marked)
-            wear += 1
+        # With no whole pair in the field, only a last byte may be missing, or those of a quote.
+        may_be_dropped = self.pairs > 0 or (missing == 1 and not price) or self.lead == 0xE2
+        for is_seen in range(0 if may_be_dropped else 1, 2 if self.allowed else 0):
+            row = self._first_record(place, is_seen)
+            while row:
+                if self.allowed & self.wears[row + WEAR_BIT]:
+                    self._from_record(row, code, missing, place, price, flags)
+                row = self.wears[row + NEXT_RECORD]
 
-    def _may_precede(self, wear: int, row: int, place: int) -> bool:
+    def _from_record(
+        self, row: int, code: int, missing: int, place: int, price: int, flags: int
+    ) -> None:
+        after = self._after_mark(row, place)
         following = END_OF_FIELD
-        if place < self.reader.size:
-            following = min(self.reader.raw[place], BEYOND_ASCII)
-        is_allowed = self.wears[self.wear + following] >> wear & 1
-        return is_allowed != 0 and not self.wears[row + IS_FIRST_BYTE]
+        if 0 <= after < self.reader.size:
+            following = min(self.reader.raw[after], BEYOND_ASCII)
+        may_follow = self.wears[self.wear + following] & self.wears[row + WEAR_BIT]
+        if after >= 0 and may_follow and not self.wears[row + IS_FIRST_BYTE]:
+            price = max(price, self.wears[row + WEAR_PRICE])
+            flags |= UNSURE if self.wears[row + IS_GONE] else 0
+            for at in range(self.wears[row + FIRST_VALUE], self.wears[row + END_OF_VALUES]):
+                value = code << 6 | self.wears[at] & 0x3F
+                self._from_tails(value, missing - 1, after, price, flags)
 
     def _offer_stand_in(self, place: int) -> None:
         """A character that has lost bytes is priced as the commonest one that starts as it does."""
@@ -279,7 +329,9 @@ class Lattice:
             missing -= 1
             stop += 1
         stand_in = REPLACEMENT
-        if missing == 1 or (missing == 2 and self.pairs):
+        # A two-byte table drops a byte that it finds no partner for, and garbles its own losses.
+        is_unpaired = self.reader.seen[stop - 1] == USED_UP and stop > place + 1
+        if (missing == 1 or (missing == 2 and self.pairs)) and not is_unpaired:
             first = code << 6 * (missing - 1)
             for block in range(first, min(first + (1 << 6 * (missing - 1)), LAST_CODE >> 6)):
                 other = self.commonest[block]
@@ -294,7 +346,8 @@ class Lattice:
         price = self.prices.lost_byte
         if missing and is_marked:
             stop, price = stop + 1, price // 2
-        elif missing and is_cut and not self.dearest:  # wear that has struck is the likelier cause
+        # Wear that has struck is a likelier cause than a cut.
+        elif missing and (is_unpaired or (is_cut and not self.dearest)):
             price = self.prices.cut_character * missing
         self._offer(stand_in | GONE, stop, price)
 

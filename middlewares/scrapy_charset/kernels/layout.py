@@ -42,6 +42,8 @@ FINGERPRINT_SHIFT, DEPOSIT_SHIFT, DEPOSIT_UNIT, COST_OFFSET = 16, 10, 2, 512
 
 # The tables of bytes are pages of 256. These stand in place of a table's first page.
 NO_TABLE, UTF8_TABLE = -2, -3
+# No table of bytes has a character from here on.
+ENCODED_CODES = 0x30000
 
 # A way to read text: an encoding, or a kind of damage. Each has a row of these columns.
 WAY_COLUMNS = 8
@@ -58,10 +60,13 @@ FOUND_COLUMNS = 4
 IN_LEGACY, IN_UTF8, STRAY = range(3)
 REFERENCE_SLOTS = 4096
 
-# The wear of one table starts with the wears that each byte allows, and their number.
-WEAR_COUNT, FIRST_WEAR = 256, 257
-WEAR_COLUMNS = 6
-SEEN_AS, WEAR_PRICE, IS_FIRST_BYTE, IS_GONE, FIRST_VALUE, END_OF_VALUES = range(WEAR_COLUMNS)
+# The wear of one table starts with a bit for each kind of wear that each byte allows. Then, for
+# each character of ASCII, comes the first of the records that start with it; each names the next.
+FIRST_RECORDS, LONGEST_MARK = 256, 3
+WEAR_COLUMNS = 7 + LONGEST_MARK
+NEXT_RECORD, WEAR_BIT, WEAR_PRICE, IS_FIRST_BYTE, IS_GONE, FIRST_VALUE, END_OF_VALUES, MARK = range(
+    8
+)
 # In a table of twins, a byte whose character that change of case would not have left.
 OTHER_CASE = -2
 END_OF_FIELD, BEYOND_ASCII = 0, 127

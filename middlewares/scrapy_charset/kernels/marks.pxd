@@ -10,6 +10,8 @@ cdef Int EMPHASIS, LONGEST_WORD
 
 cdef bint is_alphanumeric(Int code) noexcept nogil
 cdef bint may_start_word(Int before) noexcept nogil
+@cython.locals(is_letter=bint)
+cdef bint is_misplaced(Int before, Int following) noexcept nogil
 cdef bint may_end_word(Int following, Int after) noexcept nogil
 
 
@@ -18,9 +20,10 @@ cdef class Marks:
     cdef Pricer pricer
     cdef Ints marks, stand_ins
     cdef Int length
+    cdef bint is_expected
     cdef readonly Int digest
 
-    cpdef Int gain_of(self, Ints text)
+    cpdef Int gain_of(self, Ints text, bint is_expected)
     @cython.locals(has_other_script=bint, has_mark=bint)
     cdef Int _gain(self, Ints text) except? -1 nogil
     cdef inline Int _at(self, Int place) except? -1 nogil
@@ -30,5 +33,8 @@ cdef class Marks:
     cdef bint _is_letter(self, Int place) except? -1 nogil
     @cython.locals(goes_on=bint)
     cdef Int _in_runs(self, Int start, Int end) except? -1 nogil
+    @cython.locals(is_word=bint, is_between_scripts=bint)
+    cdef Int _in_gaps(self, Int start, Int end) except? -1 nogil
+    @cython.locals(is_last_letter=bint)
     cdef Int _filled(self, Int start, Int end) except? -1 nogil
     cdef Int _fill(self, Int place, Int start, Int end) except? -1 nogil

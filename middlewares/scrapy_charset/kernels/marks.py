@@ -37,14 +37,22 @@ def may_end_word(following: int, after: int) -> bool:
     return following <= 0x22 or following > 127 or following in (0x26, 0x27, 0x2D, 0x3C, 0x5C)
 
 
+def is_misplaced(before: int, following: int) -> bool:
+    """Where a space belongs and no question ends, as in `10?km`, `Mr.?Li` and `2008?/?Drama`."""
+    is_letter = following > 127 or 0x61 <= following | 0x20 <= 0x7A
+    return is_letter and (0x2C <= before <= 0x3B or before == 0x7C)
+
+
 class Marks:
     def __init__(self, pricer: Pricer, marks: memoryview, stand_ins: memoryview) -> None:
         """`stand_ins` are the letters that are tried in place of a mark, each with its capital."""
         self.pricer, self.marks, self.stand_ins = pricer, marks, stand_ins
-        self.length = self.digest = 0
+        self.length, self.digest, self.is_expected = 0, 0, False
 
-    def gain_of(self, text: memoryview) -> int:
+    def gain_of(self, text: memoryview, is_expected: bool) -> int:
+        """Unless a loss `is_expected`, a mark at the end of a word is a question."""
         with cython.nogil:
+            self.is_expected = is_expected
             return self._gain(text)
 
     def _gain(self, text: memoryview) -> int:
@@ -62,6 +70,7 @@ class Marks:
             # Whatever destroys whole words leaves no other script behind.
             if not has_other_script:
                 gain += self._in_runs(place, end) * self.pricer.prices.destroyed_letter
+            gain += self._in_gaps(place, end) * self.pricer.prices.misplaced_mark
             gain += self._filled(place, end)
             place = end + 1
         self.digest = self.pricer.digest(1, 0, self.length)
@@ -105,13 +114,30 @@ class Marks:
             start = stop
         return count
 
+    def _in_gaps(self, start: int, end: int) -> int:
+        """The runs of question marks that stand for no-break spaces."""
+        count, first = 0, start
+        for place in range(start, end):
+            following = self._at(place + 1)
+            if self._at(place) != 0x3F:
+                first = place + 1
+            elif following != 0x3F:
+                before = self._at(first - 1)
+                is_word = self._at(end) > 127 or may_end_word(self._at(end), self._at(end + 1))
+                count += 1 if is_word and is_misplaced(before, following) else 0
+                count += 1 if following in (0x2F, 0x7C) and self._at(place + 2) == 0x3F else 0
+                is_between_scripts = before < 128 < following and self._is_letter(first - 1)
+                count += 1 if place > first + 1 and is_between_scripts else 0
+        return count
+
     def _filled(self, start: int, end: int) -> int:
         """Marks are filled in one at a time, each with the letter that fits best."""
         if not (
             may_start_word(self._at(start - 1)) and may_end_word(self._at(end), self._at(end + 1))
         ):
             return 0
-        while end > start and self._is_gap(self._at(end - 1)):
+        is_last_letter = self.is_expected and self._is_letter(end - 2)
+        while end > start and self._is_gap(self._at(end - 1)) and not is_last_letter:
             end -= 1
         marks = 0
         for place in range(start, end):
@@ -125,7 +151,8 @@ class Marks:
         return as_it_is - cost + self.pricer.prices.destroyed_letter
 
     def _fill(self, place: int, start: int, end: int) -> int:
-        in_capitals = self.pricer.trait(self._at(place + 1), TRAITS) & IS_CAPITAL
+        beside = self._at(place + 1 if place + 1 < end else place - 1)
+        in_capitals = self.pricer.trait(beside, TRAITS) & IS_CAPITAL
         best, least = 0, ENDLESS
         for index in range(1 if in_capitals else 0, len(self.stand_ins), 2):
             self.pricer.cells[place] = self.stand_ins[index]

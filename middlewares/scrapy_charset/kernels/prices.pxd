@@ -27,6 +27,7 @@ cdef class Prices:
     cdef public Int familiar_letter
     cdef public Int strange_letter
     cdef public Int destroyed_letter
+    cdef public Int misplaced_mark
     cdef public Int hopeless
     cdef public Int odd_evidence
     cdef public Int switch

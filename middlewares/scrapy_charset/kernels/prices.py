@@ -30,6 +30,7 @@ class Prices:
         self.familiar_letter = steps["familiar_letter"]
         self.strange_letter = steps["strange_letter"]
         self.destroyed_letter = steps["destroyed_letter"]
+        self.misplaced_mark = steps["misplaced_mark"]
         self.hopeless = steps["hopeless"]
         self.odd_evidence = steps["odd_evidence"]
         self.switch = steps["switch"]

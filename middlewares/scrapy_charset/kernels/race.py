@@ -177,9 +177,9 @@ class Race:
 
     def cost_as_utf8(self, decoder: int, has_strays: bool, is_trusted: bool, bound: int) -> int:
         self.reader.see_as(decoder, has_strays)
-        self.lattice.spells_utf8(NO_TABLE)
+        self.lattice.survey(NO_TABLE, NO_TABLE)
         self.lattice.begin(NO_TABLE, NO_TABLE, ANY_LANGUAGE)
-        self.price = self.lattice.read(0, self.reader.size, bound)
+        self.price = self.lattice.read(0, self.reader.size, bound, ENDLESS)
         self.price += self.prices.stray_byte - self.reader.kept if self.reader.kept else 0
         return self._cost_of_cells(NO_TABLE, is_trusted, bound)
 
@@ -192,10 +192,14 @@ class Race:
                 self.pricer.cells[length] = self.pricer.cells[place]
                 length += 1
         digest = self.pricer.digest(0, 0, length)
-        self.reader.load_text(self.ways[row + READ], length, True)
-        self.lattice.spells_utf8(self.ways[row + TWINS])
+        self.reader.open_text(length)
+        if not self.reader.load_text(self.ways[row + READ], True, 1):
+            self.reader.load_bytes(self.words.body, self.start, self.end)
+            self.price, self.digest = bound + 1, digest
+            return self.price
+        self.lattice.survey(NO_TABLE, self.ways[row + TWINS])
         self.lattice.begin(NO_TABLE, self.ways[row + TWINS], ANY_LANGUAGE)
-        self.price = price + self.lattice.read(0, self.reader.size, bound)
+        self.price = price + self.lattice.read(0, self.reader.size, bound, 1)
         cost = self._cost_of_cells(NO_TABLE, False, bound)
         self.digest = digest
         self.reader.load_bytes(self.words.body, self.start, self.end)

@@ -4,20 +4,23 @@ from scrapy_charset.kernels.buffers cimport Bytes, Int, Ints, Scratch
 from scrapy_charset.kernels.costs cimport Pricer
 
 # From layout.py
-cdef Int CODE, ESCAPED, FOREIGN, GONE, REFUTED, REPLACEMENT, SHORTEST_TABLE, USED_UP
+cdef Int CODE, ENCODED_CODES, ESCAPED, FOREIGN, GONE, REFUTED, REPLACEMENT, SHORTEST_TABLE
+cdef Int USED_UP
 
 
 @cython.final
 cdef class Reader:
     cdef readonly Pricer pricer
     cdef Ints decoders, encoders
-    cdef Scratch raw, seen
-    cdef Int base, size, changes, kept, digest
-    cdef bint may_keep, is_table
+    cdef Scratch raw, seen, high, values
+    cdef Int base, length, highs, size, changes, kept, digest
+    cdef bint may_keep, is_table, is_in_step
 
     cdef int load_bytes(self, Bytes body, Int start, Int end) except? -1 nogil
+    cdef int open_text(self, Int length) except? -1 nogil
     @cython.locals(is_next=bint)
-    cdef Int load_text(self, Int encoder, Int length, bint reads_escapes) except? -1 nogil
+    cdef bint load_text(self, Int encoder, bint reads_escapes, Int least) except? -1 nogil
+    cdef int _lay_out(self) except? -1 nogil
     cdef int keep(self, Int start, Int end) except? -1 nogil
     cdef int see_as(self, Int decoder, bint may_keep) except? -1 nogil
     cdef bint can_keep(self, Int place) except? -1 nogil

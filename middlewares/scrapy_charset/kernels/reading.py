@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from scrapy_charset.kernels.costs import Pricer
 from scrapy_charset.kernels.layout import (
     CODE,
+    ENCODED_CODES,
     ESCAPED,
     FOREIGN,
     GONE,
@@ -28,12 +29,14 @@ class Reader:
         self.encoders = model["encoders"]
         self.raw = array("i", bytes(8 * size))
         self.seen = array("i", bytes(8 * size))
+        self.high = array("i", bytes(4 * size))
+        self.values = array("i", bytes(4 * size))
         self.base = size + 2
-        self.size = self.changes = self.kept = self.digest = 0
-        self.may_keep, self.is_table = True, False
+        self.length = self.highs = self.size = self.changes = self.kept = self.digest = 0
+        self.may_keep, self.is_table, self.is_in_step = True, False, False
 
     def load_bytes(self, body: bytes, start: int, end: int) -> None:
-        self.size = end - start
+        self.size, self.is_in_step = end - start, False
         for place in range(self.size):
             self.raw[place] = self.seen[place] = body[start + place]
 
@@ -44,32 +47,56 @@ class Reader:
             if self.raw[place] > 127:
                 self.seen[place] = max(0, self.decoders[decoder + self.raw[place]])
 
-    def load_text(self, encoder: int, length: int, reads_escapes: bool) -> int:
-        """The bytes of the first cells. Gives the number of their characters beyond ASCII."""
-        size = found = counting = gaps = last = second = self.digest = 0
+    def open_text(self, length: int) -> None:
+        """The first cells are a new text."""
+        self.length, self.highs, self.is_in_step = length, 0, False
         for index in range(length):
-            cell = self.pricer.cells[index]
-            code = value = cell & CODE
-            if code > 127:
-                value = 0
-                if code < 0x10000 and (reads_escapes or not cell & ESCAPED):
-                    value = self.encoders[self.encoders[encoder + (code >> 8)] + (code & 255)]
-                found += 1 if value else 0
-                is_next = 0 < value - last <= 2 or (value > 255 and value - second == 1)
-                counting += 1 if is_next else 0
-                gaps += 1 if value > 255 and value == second else 0
-                last, second = value, last
-                self.digest = (self.digest * 31 + value) & 0xFFFFFFF
-            self.seen[size] = cell
-            if value > 255:
-                self.raw[size] = value >> 8
-                self.seen[size + 1] = USED_UP
-                size += 1
-            self.raw[size] = FOREIGN if code > 127 and not value else value & 255
-            size += 1
-        self.size, self.may_keep = size, True
+            if self.pricer.cells[index] > 127:
+                self.high[self.highs] = index
+                self.highs += 1
+
+    def load_text(self, encoder: int, reads_escapes: bool, least: int) -> bool:
+        """The bytes of the text, if at `least` so many of its characters beyond ASCII have any."""
+        found = doubles = counting = gaps = last = second = digest = 0
+        for number in range(self.highs):
+            cell = self.pricer.cells[self.high[number]]
+            code, value = cell & CODE, 0
+            if code < ENCODED_CODES and (reads_escapes or not cell & ESCAPED):
+                value = self.encoders[self.encoders[encoder + (code >> 8)] + (code & 255)]
+            self.values[number] = value
+            found += 1 if value else 0
+            if found + self.highs - number <= least:
+                return False
+            doubles += 1 if value > 255 else 0
+            is_next = 0 < value - last <= 2 or (value > 255 and value - second == 1)
+            counting += 1 if is_next else 0
+            gaps += 1 if value > 255 and value == second else 0
+            last, second = value, last
+            digest = (digest * 31 + value) & 0xFFFFFFF
+        self.digest, self.may_keep = digest, True
         self.is_table = counting >= SHORTEST_TABLE and 4 * counting >= 3 * (found - gaps)
-        return found
+        if doubles or not self.is_in_step:
+            self._lay_out()
+            self.is_in_step = not doubles
+        else:  # the ASCII is still in its places
+            for number in range(self.highs):
+                self.raw[self.high[number]] = self.values[number] or FOREIGN
+        return found > 0
+
+    def _lay_out(self) -> None:
+        size = number = 0
+        for index in range(self.length):
+            self.seen[size] = value = self.pricer.cells[index]
+            if value > 127:
+                value = self.values[number]
+                number += 1
+                if value > 255:
+                    self.raw[size], self.seen[size + 1] = value >> 8, USED_UP
+                    size += 1
+                value = value & 255 if value else FOREIGN
+            self.raw[size] = value
+            size += 1
+        self.size = size
 
     def keep(self, start: int, end: int) -> None:
         for place in range(start, end):

@@ -9,10 +9,13 @@ from scrapy_charset.kernels.prices cimport Prices
 # From layout.py
 cdef Int REFERENCE_SLOTS, REPLACEMENT, UTF8_TABLE
 
-cdef Int MOST_WORDS, PIECE, LONGEST_NAME, INVALID
+cdef Int MOST_WORDS, PIECE, LONGEST_NAME, INVALID, NOT_SOUGHT
 cdef Key ONES, HIGH_BITS
 
-cdef Key has_byte(Key group, Key byte) noexcept nogil
+@cython.locals(
+    ones=Key, ampersands=Key, questions=Key, slashes=Key, gaps=Key, group=Key, found=Key
+)
+cdef Int next_telling_group(Groups groups, Int index) except? -1 nogil
 cdef bint is_telling(Int byte) noexcept nogil
 cdef bint is_edge(Int code) noexcept nogil
 cpdef Int with_letter_of_name(Int key, Int byte) noexcept nogil
@@ -25,11 +28,15 @@ cdef class Scanner:
     cdef Shorts symbols
     cdef SignedBytes evidence
     cdef Bytes body
+    cdef Groups no_groups
     cdef LongScratch spans, noted
-    cdef Int width, size, decoder, next, count, start, passes
-    cdef readonly bint is_valid, is_ascii, is_complete
+    cdef Int width, size, decoder, next, count, done, passes
+    cdef readonly bint is_valid, is_complete
 
     cpdef list scan(self, bytes body, Groups groups, Int decoder)
+    cpdef bint is_odd(self, bytes text) except? -1
+    cdef int _open(self, bytes body, Int decoder) except? -1
+    cdef Int _word_start(self, Int place) except? -1 nogil
     cdef int _pass(self, Groups groups) except? -1 nogil
     @cython.locals(is_odd=bint, is_over=bint)
     cdef Int _run(self, Int place) except? -1 nogil

@@ -18,24 +18,31 @@ MOST_WORDS = 1024
 # In bytes. A longer word is noted in pieces.
 PIECE = 40
 LONGEST_NAME = 32
-INVALID = -2
+INVALID = NOT_SOUGHT = -2
 
 ONES = 0x0101010101010101
 HIGH_BITS = 0x8080808080808080
 
 
-def has_byte(group: int, byte: int) -> int:
-    """Sets a high bit if one of eight ASCII bytes is this one."""
-    differences = group ^ ONES * byte
-    return (differences - ONES) & ~differences
+def next_telling_group(groups: memoryview, index: int) -> int:
+    """Taking one from each byte of a group sets the high bit of a byte that was zero."""
+    ones = ONES
+    ampersands, questions, slashes, gaps = 0x26 * ones, 0x3F * ones, 0x5C * ones, 0x1A * ones
+    while index < len(groups):
+        group = groups[index]
+        found = group | group - ones | (group ^ ampersands) - ones | (group ^ questions) - ones
+        if (found | (group ^ slashes) - ones | (group ^ gaps) - ones) & HIGH_BITS:
+            break
+        index += 1
+    return index
 
 
 def is_telling(byte: int) -> bool:
-    return byte > 127 or byte in (0x1A, 0x26, 0x3F, 0x5C)
+    return byte > 127 or byte in (0, 0x1A, 0x26, 0x3F, 0x5C)
 
 
 def is_edge(code: int) -> bool:
-    return (code <= 0x20 and code != 0x1A) or code in (0x22, 0x2C, 0x3C, 0x3E)
+    return (0 < code <= 0x20 and code != 0x1A) or code in (0x22, 0x2C, 0x3C, 0x3E)
 
 
 def with_letter_of_name(key: int, byte: int) -> int:
@@ -53,42 +60,41 @@ class Scanner:
         self.spans = array("q", bytes(16 * MOST_WORDS))
         self.noted = array("q", bytes(16 * MOST_WORDS))
         self.body = b""
-        self.size = self.decoder = self.next = self.count = self.start = self.passes = 0
-        self.is_valid = self.is_ascii = self.is_complete = True
+        self.size = self.decoder = self.next = self.count = self.done = self.passes = 0
+        self.no_groups = memoryview(b"").cast("Q")
+        self.is_valid = self.is_complete = True
 
     def scan(self, body: bytes, groups: memoryview, decoder: int) -> list[bytes]:
         """Each different odd word. `groups` is the body by eight bytes, which are passed at once.
 
         It stops at bytes that are not valid. If there are too many words, it is not complete.
         """
-        self.body, self.size, self.decoder = body, len(body), decoder
-        self.count = self.start = 0
-        self.passes += 1
-        self.is_valid = self.is_ascii = self.is_complete = True
+        self._open(body, decoder)
         with cython.nogil:
             self._pass(groups)
         self.body = b""
         return [body[self.spans[2 * n] : self.spans[2 * n + 1]] for n in range(self.count)]
 
+    def is_odd(self, text: bytes) -> bool:
+        """Whether a short text in UTF-8 has any odd word."""
+        self._open(text, UTF8_TABLE)
+        with cython.nogil:
+            self._pass(self.no_groups)
+        return self.count > 0 or not self.is_valid
+
+    def _open(self, body: bytes, decoder: int) -> None:
+        self.body, self.size, self.decoder = body, len(body), decoder
+        self.count = 0
+        self.passes += 1
+        self.is_valid = self.is_complete = True
+
     def _pass(self, groups: memoryview) -> None:
-        place = done = 0
+        place = self.done = 0
         while place < self.size and self.is_valid:
-            if not place & 7:
-                index = place >> 3
-                while index < len(groups):
-                    group = groups[index]
-                    found = has_byte(group, 0x26) | has_byte(group, 0x3F) | has_byte(group, 0x5C)
-                    if (group | found | has_byte(group, 0x1A)) & HIGH_BITS:
-                        break
-                    index += 1
-                place = index << 3
+            if not place & 7 and len(groups):
+                place = next_telling_group(groups, place >> 3) << 3
             if place < self.size and is_telling(self.body[place]):
-                first = place
-                while first > done and place - first < PIECE and not is_edge(self.body[first - 1]):
-                    first -= 1
-                if first > done or not done or is_edge(self.body[first - 1]):
-                    self.start = first
-                place = done = self._run(place)
+                place = self.done = self._run(place)
             else:
                 place += 1
 
@@ -96,14 +102,13 @@ class Scanner:
         """Reads on until two plain characters in a row end it, and gives that place."""
         before = self.symbols[self._byte(place - 1) & 127]
         last_symbol = len(self.symbols) - 1
-        enough, middle = self.prices.odd_evidence, place
-        total = 0
+        enough, first, middle = self.prices.odd_evidence, place, place
+        total, start = 0, NOT_SOUGHT
         is_odd = False
         while place <= self.size:
             code = self._byte(place)
             self.next = place + 1
             if code > 127:
-                self.is_ascii = False
                 code = self._utf8(place) if self.decoder == UTF8_TABLE else self._legacy(place)
                 if code == INVALID:
                     self.is_valid = False
@@ -112,7 +117,7 @@ class Scanner:
                 code = self._reference(place)
             elif code == 0x5C:
                 code = self._escape(place)
-            elif code == 0x1A or (code == 0x3F and not is_odd and self._is_mark(place)):
+            if code in (0, 0x1A) or (code == 0x3F and not is_odd and self._is_mark(place)):
                 is_odd = True
             symbol = self.symbols[min(code, last_symbol)]
             step = self.evidence[before * self.width + symbol]
@@ -123,13 +128,20 @@ class Scanner:
             is_over = code <= 0x3E and is_edge(code)
             if is_over or place - middle > PIECE:
                 if is_odd:
-                    self._note(self.start, place)
-                self.start = self.next if is_over else place if is_odd else middle
+                    self._note(self._word_start(first) if start == NOT_SOUGHT else start, place)
+                start = self.next if is_over else place if is_odd else middle
                 middle, is_odd = place, False
             place = self.next
             if code < 128 and not is_odd and not is_telling(self._byte(place)):
                 break
         return place
+
+    def _word_start(self, place: int) -> int:
+        """In a long word, only the plain ASCII before this place is sure to start a character."""
+        for start in range(place, place - PIECE, -1):
+            if is_edge(self._byte(start - 1)):
+                return start
+        return max(self.done, place - PIECE)
 
     def _byte(self, place: int) -> int:
         return self.body[place] if 0 <= place < self.size else 0x0A
@@ -205,6 +217,8 @@ class Scanner:
             self.next += 1 if is_gap else 0
             return 0x20 if is_gap else 0x5C
         code = self._number(place + 2, 16, 4)
+        if self.next < place + 6:
+            return 0x5C
         if 0xD800 <= code < 0xDC00 and self._byte(place + 6) == 0x5C:
             if self._byte(place + 7) == 0x75 and self._number(place + 8, 16, 4) >> 10 == 0x37:
                 return 0x1F600  # the table has one symbol for all that is beyond the first plane
@@ -212,7 +226,7 @@ class Scanner:
         return code
 
     def _is_mark(self, place: int) -> bool:
-        """Whether a question mark is one of a run, or could be a letter of a word."""
+        """Whether a question mark is one of a run, or could be a letter of a word or a space."""
         if self._byte(place + 1) == 0x3F and self._byte(place + 2) == 0x3F:
             return True
         first, end = place, place + 1
@@ -220,7 +234,10 @@ class Scanner:
             first -= 1
         while end - place < PIECE and self._is_in_word(self._byte(end)):
             end += 1
-        if end == place + 1 or not marks.may_start_word(self._byte(first - 1)):
+        if marks.is_misplaced(self._byte(place - 1), self._byte(place + 1)):
+            if self._byte(end) > 127:
+                return True
+        elif end == place + 1 or not marks.may_start_word(self._byte(first - 1)):
             return False
         return marks.may_end_word(self._byte(end), self._byte(end + 1))
 

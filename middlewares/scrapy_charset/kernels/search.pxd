@@ -12,7 +12,8 @@ cdef Int ALPHABET_SIZE, ANY_LANGUAGE, ANY_WORDS, AS_REPAIRED, CODE, ENDLESS, FAM
 cdef Int FOUND_COLUMNS, GONE, IS_COMMON, LATIN, LETTER, NO_TABLE, READ, REFUTED, REPLACEMENT
 cdef Int START_OF_TEXT, TWINS, UNSURE, USED_UP, UTF8_TABLE, WAY_COLUMNS, WEAR, WRITTEN
 
-cdef Int NOT_YET, FEW_CHARACTERS, CONTEXT_WORDS
+cdef Int NOT_YET, FEW_CHARACTERS, CONTEXT_WORDS, SURE_CHARACTERS, SHARES
+cdef Int IN_UTF8, IN_LEGACY, IN_WORN_UTF8
 
 
 @cython.final
@@ -23,17 +24,27 @@ cdef class Search:
     cdef Prices prices
     cdef Ints ways, family_scripts
     cdef Bytes familiar
+    cdef readonly Scratch out, edges
+    cdef readonly Int kept_row, edge_count, inferred
     cdef Scratch word_starts, word_scripts, word_entries, word_costs, leading, totals
     cdef Int families, length, words, gain, doubt, digest, excess, letters, keep_price, sound_price
     cdef Int trust, family, context, floor, last_odd, beyond_ascii, last_word
-    cdef Int run_price
+    cdef Int run_price, whole, loaded, patience
+    cdef bint is_table, has_kept
+    cdef readonly bint is_whole
     cdef LongScratch spellings, read_keys
-    cdef Scratch read_costs, read_scripts
+    cdef Scratch read_costs, read_scripts, spelled
 
     cpdef expect(self, Bytes familiar, Int trust)
     cpdef Int search(self, Ints text, Ints chosen, LongScratch found)
     cdef int load(self, Ints text) except? -1 nogil
+    cdef bint _is_no_chance(self) except? -1 nogil
+    @cython.locals(is_likely=bint)
+    cdef inline Int _turn_of(self, Int row, Int spelled, Int least) except? -1 nogil
     @cython.locals(is_utf8=bint)
+    cdef bint _load(self, Int row, Int least) except? -1 nogil
+    cdef Int _survey(self, Ints chosen) except? -1 nogil
+    @cython.locals(is_settled=bint, is_likely=bint)
     cdef Int _through(self, Ints chosen, LongScratch found) except? -1 nogil
     @cython.locals(is_utf8=bint, has_bytes=bint, has_others=bint, is_readable=bint)
     cdef bint _walk(self, Int row) except? -1 nogil
@@ -56,5 +67,5 @@ cdef class Search:
     cdef Int _total(self, Int family) except? -1 nogil
     cdef Int _behind(self, Int family) except? -1 nogil
     @cython.locals(is_utf8=bint)
-    cpdef read(self, Ints text, Int way, Scratch out, Scratch edges)
-    cdef Int _copy(self, Scratch out, Scratch edges) except? -1 nogil
+    cpdef read(self, Ints text, Int way)
+    cdef int _copy(self, Int row) except? -1 nogil

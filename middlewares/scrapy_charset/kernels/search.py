@@ -42,6 +42,10 @@ from scrapy_charset.kernels.layout import (
 NOT_YET = -ENDLESS
 # With more characters beyond ASCII, the words around them tip nothing. A few show the language.
 FEW_CHARACTERS, CONTEXT_WORDS = 6, 8
+SURE_CHARACTERS = 4
+SHARES = 1024
+# The turns of the search.
+IN_UTF8, IN_LEGACY, IN_WORN_UTF8 = range(3)
 
 
 class Search:
@@ -61,9 +65,15 @@ class Search:
         self.read_scripts = array("i", bytes(4 * size))
         self.totals = array("i", bytes(4 * self.families))
         self.spellings = array("q", bytes(8 * len(ways)))
+        self.spelled = array("i", bytes(4 * len(ways)))
+        self.out = array("i", bytes(8 * size))
+        self.edges = array("i", bytes(8 * size + 16))
+        self.patience = self.kept_row = self.edge_count = self.inferred = 0
         self.familiar = b""
+        self.loaded = NO_TABLE
+        self.is_table = self.is_whole = self.has_kept = False
         self.length = self.words = self.gain = self.doubt = self.digest = 0
-        self.excess = self.letters = self.keep_price = self.sound_price = 0
+        self.whole = self.excess = self.letters = self.keep_price = self.sound_price = 0
         self.run_price = self.last_word = self.trust = self.family = self.context = self.floor = (
             self.last_odd
         ) = self.beyond_ascii = 0
@@ -77,7 +87,10 @@ class Search:
         self.familiar, self.trust = familiar, trust
 
     def search(self, text: memoryview, chosen: memoryview, found: memoryview) -> int:
-        """Writes a row for each way in contention. `chosen` has their numbers and prices."""
+        """Writes a row for each way in contention. `chosen` has their numbers and prices.
+
+        The reading of the likeliest, which is the `kept_row`, is left as `read` leaves one.
+        """
         with cython.nogil:
             self.load(text)
             return self._through(chosen, found)
@@ -94,6 +107,7 @@ class Search:
                 self.last_odd = self.words - 1
                 self.beyond_ascii += 1
         self.word_starts[self.words] = self.length + 1
+        self.reader.open_text(self.length)
         self.pricer.script = START_OF_TEXT
         for word in range(self.words):
             script = self.pricer.script_of(self.word_starts[word], self.word_starts[word + 1] - 1)
@@ -107,36 +121,92 @@ class Search:
         self.context = NOT_YET if self.beyond_ascii <= FEW_CHARACTERS else ANY_LANGUAGE
 
     def _through(self, chosen: memoryview, found: memoryview) -> int:
-        count = readable = best_net = spellings = 0
-        loaded = NO_TABLE
-        for index in range(len(chosen) // 2):
-            way, price = chosen[2 * index], chosen[2 * index + 1]
-            row = way * WAY_COLUMNS
-            is_utf8 = self.ways[row + WRITTEN] == UTF8_TABLE
-            if loaded != 2 * self.ways[row + READ] + is_utf8:
-                loaded = 2 * self.ways[row + READ] + is_utf8
-                readable = self.reader.load_text(self.ways[row + READ], self.length, is_utf8)
-            if self.reader.is_table and not self.trust:
-                return 0  # in any other encoding, a table of characters is just another table
-            if not readable:
-                continue
-            if is_utf8 and self.ways[row + TWINS] == NO_TABLE:
-                self.spellings[spellings] = self.reader.digest
-                if self._is_spelled_before(spellings):
+        """The ways that look likeliest go first, so that the others are dropped sooner."""
+        self.loaded = NO_TABLE
+        least_spelled = self._survey(chosen)
+        count = best_net = 0
+        is_settled = False
+        for turn in range(3):
+            for index in range(len(chosen) // 2):
+                way, price = chosen[2 * index], chosen[2 * index + 1]
+                row = way * WAY_COLUMNS
+                if self._turn_of(row, self.spelled[index], least_spelled) != turn:
                     continue
-                spellings += 1
-            self.floor = -self.trust if self.trust else max(0, best_net + price - self.prices.rival)
-            if self._walk(row) and self.gain > self.floor:
-                self.gain -= (
-                    self._behind(self.family) if self.digest and not (is_utf8 or self.trust) else 0
-                )
+                if not self._load(row, 1):
+                    continue
+                if self.is_table and not self.trust:
+                    return 0  # in any other encoding, a table of characters is just another table
+                self.floor = max(0, best_net + price - self.prices.rival)
+                self.floor = -self.trust if self.trust else self.floor
+                is_likely = self.ways[row + IS_COMMON] and best_net < self.prices.rival
+                self.patience = ENDLESS if turn == IN_UTF8 or is_likely else 1
+                if not self._walk(row) or self.gain <= self.floor:
+                    continue
+                if turn == IN_LEGACY and self.digest and not self.trust:
+                    self.gain -= self._behind(self.family)
                 if self.gain > self.floor:
                     at = count * FOUND_COLUMNS
                     found[at], found[at + 1] = way, self.gain
                     found[at + 2], found[at + 3] = self.doubt, self.digest
-                    best_net = max(best_net, self.gain - self.doubt - price)
+                    net = self.gain - self.doubt - price
+                    if net > best_net or not count:
+                        self._copy(count)
+                    best_net = max(best_net, net)
+                    is_settled = is_settled or (self.gain > price and self._is_no_chance())
                     count += 1
+            if is_settled:
+                break
         return count
+
+    def _turn_of(self, row: int, spelled: int, least: int) -> int:
+        """Only the commonest damage is believed where the bytes hardly look like UTF-8."""
+        if self.ways[row + WRITTEN] != UTF8_TABLE:
+            return IN_LEGACY
+        if spelled < least:
+            return IN_WORN_UTF8 if self.ways[row + IS_COMMON] else NO_TABLE
+        is_likely = self.ways[row + IS_COMMON] or 4 * spelled > 3 * SHARES
+        return IN_UTF8 if is_likely else IN_WORN_UTF8
+
+    def _load(self, row: int, least: int) -> bool:
+        is_utf8 = self.ways[row + WRITTEN] == UTF8_TABLE
+        if self.loaded != 2 * self.ways[row + READ] + is_utf8:
+            self.loaded = NO_TABLE
+            if not self.reader.load_text(self.ways[row + READ], is_utf8, least):
+                return False
+            self.loaded = 2 * self.ways[row + READ] + is_utf8
+            self.is_table = self.is_table or self.reader.is_table
+        return True
+
+    def _survey(self, chosen: memoryview) -> int:
+        """Notes what share of the bytes each way takes for UTF-8, and gives the share that will do.
+
+        The more of them one way explains, the more its rivals must.
+        """
+        least = 1
+        self.is_table = False
+        for index in range(len(chosen) // 2):
+            row = chosen[2 * index] * WAY_COLUMNS
+            self.spelled[index] = self.spellings[index] = 0
+            if self.ways[row + WRITTEN] != UTF8_TABLE:
+                continue
+            if not self._load(row, max(1, least * self.reader.highs // SHARES)):
+                continue
+            self.spellings[index] = self.reader.digest + self.ways[row + TWINS]
+            if self._is_spelled_before(index):
+                continue
+            spelled = self.lattice.survey(self.ways[row + WEAR], self.ways[row + TWINS])
+            if self.lattice.pairs > 2 or self.lattice.strays < 2 * spelled:
+                self.spelled[index] = SHARES * spelled // (spelled + self.lattice.strays)
+                least = max(least, 2 * self.spelled[index] - SHARES - SHARES // 8)
+        return least
+
+    def _is_no_chance(self) -> bool:
+        """Legacy text spells UTF-8 throughout only by chance, and only if it is very short."""
+        if self.whole < 0:
+            return False
+        return self.whole >= SURE_CHARACTERS or (
+            self.whole > 0 and self.excess <= self.prices.rival
+        )
 
     def _is_spelled_before(self, latest: int) -> bool:
         """A table that gives the same bytes as a commoner one gives the same reading."""
@@ -154,10 +224,10 @@ class Search:
         self.run_price = self.prices.partly_sound_legacy + self.trust
         self.pricer.script = START_OF_TEXT
         self.family = self.ways[row + FAMILY]
+        self.whole = 0 if is_utf8 else -ENDLESS
+        self.lattice.inferred, self.has_kept = 0, False
         if is_utf8:
-            # Only the commonest damage is believed where most first bytes have lost the others.
-            if not (self.lattice.spells_utf8(self.ways[row + TWINS]) or self.ways[row + IS_COMMON]):
-                return False
+            self.lattice.survey(self.ways[row + WEAR], self.ways[row + TWINS])
             self.family = self._family_of_context()
             self.lattice.begin(self.ways[row + WEAR], self.ways[row + TWINS], self.family)
         start = word = 0
@@ -177,6 +247,8 @@ class Search:
                 end = self.lattice.end if is_utf8 else end
             else:
                 self.reader.keep(start, end)
+                self.whole = -ENDLESS if has_bytes or has_others else self.whole
+                self.has_kept = self.has_kept or has_bytes
                 self.gain += self.word_entries[word] - self.pricer.enter(self.word_scripts[word])
                 if has_others:
                     self._pay_for_sound_word(is_utf8)
@@ -203,10 +275,11 @@ class Search:
         inferred, dearest = self.lattice.inferred, self.lattice.dearest
         joined = 1
         if is_utf8:
+            room = min(
+                self.keep_price + self.prices.sound_by_chance, self.gain - self._least_gain(word)
+            )
             price = self.lattice.read(
-                start,
-                end,
-                self._as_it_is(word, family) + self.keep_price + self.prices.sound_by_chance,
+                start, end, self._as_it_is(word, family) + room, self.patience
             )
             for place in range(end, self.lattice.end):
                 joined += 1 if costs.is_space(self.reader.raw[place]) else 0
@@ -243,7 +316,8 @@ class Search:
                     self.keep_price = self.run_price = self.prices.partly_sound_legacy + self.trust
                 self.digest = costs.with_cell(self.digest, digest)
                 self._weigh_letters(word, joined, start, end)
-                self.excess += 0 if is_utf8 else cost - self.pricer.usual(first, last)
+                self.excess += cost - self.pricer.usual(first, last)
+                self.whole = -ENDLESS if price else self.whole + self.lattice.whole
                 return joined
         self.pricer.script = script
         self.lattice.inferred, self.lattice.dearest = inferred, dearest
@@ -374,10 +448,8 @@ class Search:
                 least = min(least, self._total(other))
         return self._total(family) - least
 
-    def read(
-        self, text: memoryview, way: int, out: memoryview, edges: memoryview
-    ) -> tuple[int, int]:
-        """Writes the reading. Gives the number of `edges`, and of the characters that it inferred.
+    def read(self, text: memoryview, way: int) -> None:
+        """Leaves the reading in `out`, its `edges`, and how many characters it `inferred`.
 
         An edge is a place in the text and one in `out`, where a change starts or ends.
         The last is the end of both.
@@ -386,25 +458,26 @@ class Search:
             row = way * WAY_COLUMNS
             self.load(text)
             is_utf8 = self.ways[row + WRITTEN] == UTF8_TABLE
-            self.reader.load_text(self.ways[row + READ], self.length, is_utf8)
+            self.reader.load_text(self.ways[row + READ], is_utf8, 0)
+            self.patience = ENDLESS
             for word in range(self.words):
                 self.leading[word] = -REFUTED
-            self.lattice.inferred, self.floor = 0, -REFUTED
+            self.floor = -REFUTED
             self._walk(row)
-            count = self._copy(out, edges)
-        return count, self.lattice.inferred
+            self._copy(0)
 
-    def _copy(self, out: memoryview, edges: memoryview) -> int:
+    def _copy(self, row: int) -> None:
         count = index = written = 0
         for place in range(self.reader.size):
             cell, seen = self.pricer.cells[self.reader.base + place], self.reader.seen[place]
             if seen != USED_UP:
                 if (cell != seen) != (count & 1 == 1):
-                    edges[2 * count], edges[2 * count + 1] = index, written
+                    self.edges[2 * count], self.edges[2 * count + 1] = index, written
                     count += 1
                 index += 1
             if cell != USED_UP:
-                out[written] = REPLACEMENT if cell & (GONE | UNSURE) else cell & CODE
+                self.out[written] = REPLACEMENT if cell & (GONE | UNSURE) else cell & CODE
                 written += 1
-        edges[2 * count], edges[2 * count + 1] = index, written
-        return count + 1
+        self.edges[2 * count], self.edges[2 * count + 1] = index, written
+        self.is_whole = not self.has_kept
+        self.kept_row, self.edge_count, self.inferred = row, count + 1, self.lattice.inferred

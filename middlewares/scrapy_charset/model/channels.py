@@ -1,7 +1,7 @@
 """The rows of channels.toml."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -15,7 +15,9 @@ class Channel:
     written: str
     read: str
     rarity: float = 0.0
+    then: Sequence[str] = ()
     case: str | None = None
+    run: str = ""
     worn: bool = False
     common: bool = False
     under: Mapping[str, float] = field(default_factory=dict)
@@ -23,7 +25,11 @@ class Channel:
     @property
     def table(self) -> str:
         """The name of the table that says which byte each garbled character was."""
-        return f"{self.read} {self.case}" if self.case else self.read
+        return " ".join(filter(None, (self.misread_as, self.case)))
+
+    @property
+    def misread_as(self) -> str:
+        return " > ".join((self.read, *self.then))
 
 
 @cache
@@ -34,6 +40,11 @@ def rows() -> dict[str, Any]:
 @cache
 def channels() -> tuple[Channel, ...]:
     return tuple(Channel(**row) for row in rows()["channels"])
+
+
+@cache
+def recodings() -> tuple[Channel, ...]:
+    return tuple(Channel(**row) for row in rows()["recodings"])
 
 
 @cache

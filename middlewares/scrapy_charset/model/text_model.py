@@ -1,5 +1,6 @@
 """The kernels on the model's arrays. Each thread has its own, because they hold scratch memory."""
 
+import re
 import threading
 from collections.abc import Callable
 from functools import wraps
@@ -10,10 +11,12 @@ from scrapy_charset.kernels.lattice import Lattice
 from scrapy_charset.kernels.layout import STEPS_PER_BIT
 from scrapy_charset.kernels.reading import Reader
 from scrapy_charset.model.arrays import arrays
-from scrapy_charset.model.weights import prices
+from scrapy_charset.model.weights import prices, weights
 
 # In characters. A longer text gets scratch memory of its own.
 USUAL_SIZE = 2048
+
+_CONTROL = re.compile("[\0-\x08\x0b\x10-\x1a\x1c-\x1f]")
 
 Kernel = TypeVar("Kernel")
 
@@ -52,3 +55,8 @@ def groups_of(body: bytes) -> memoryview:
 def cost_of(text: str) -> float:
     """The bits of a text's start, in the languages that the model knows."""
     return _pricer().cost_of(cells_of(text[:USUAL_SIZE])) / STEPS_PER_BIT
+
+
+def cost_with_controls(text: str) -> float:
+    """The model takes a control for a space, but controls tell UTF-16 from single bytes."""
+    return cost_of(text) + weights()["wide_character"] * len(_CONTROL.findall(text, 0, USUAL_SIZE))

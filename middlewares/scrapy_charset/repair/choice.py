@@ -26,7 +26,7 @@ class Choice(NamedTuple):
     `prices` are those of the channels that fields share, and `whole` is one that all do.
     """
 
-    channels: dict[int, Channel]
+    entries: dict[int, Entry]
     unreadable: set[int]
     close: set[int]
     prices: dict[Channel, float]
@@ -67,7 +67,7 @@ def choose(table: Sequence[Row], size: int, complete: Callable[[Channel, float],
             if is_tied or best.channel is DESTROYED:
                 choice.unreadable.add(index)
             else:
-                choice.channels[index] = best.channel
+                choice.entries[index] = best
         elif any(entry.evidence > 0 for entry in row):
             choice.close.add(index)
     return choice
@@ -84,7 +84,11 @@ def net_of(entry: Entry, shared: dict[Channel, float]) -> float:
 def is_close(row: Row) -> bool:
     """Whether the letters that a group is known to have could change this field's choice."""
     nets = sorted([0, *{e.digest: net_of(e, {}) for e in reversed(row)}.values()])
-    return bool(row) and nets[-1] - nets[-2] < weights()["rival"]
+    return nets[-1] - nets[-2] < weights()["rival"]
+
+
+def price_of_one_more(damaged: int, others: int) -> float:
+    return weights()["shared_damage"] + max(0, _price_of_next(damaged + 1, damaged + others + 1))
 
 
 def _worth(entry: Entry) -> float:
@@ -105,7 +109,7 @@ def _best_shown(
         explained = (
             max([net_of(e, shared) for e in row if e.channel in shared], default=0) if shared else 0
         )
-        for channel, _, evidence, digest in row:
+        for channel, _, evidence, digest, _ in row:
             if (bits := evidence - max(explained, 0) - margin) > 0 and channel not in tried:
                 gains[channel][digest] = bits
     surplus = {

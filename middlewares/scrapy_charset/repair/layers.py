@@ -1,22 +1,25 @@
 """Repair a group of fields: a string, a page or a column. A layer of damage is undone at a time."""
 
+import re
 from collections.abc import Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
-from scrapy_charset.decoding import BEYOND_ASCII
+from scrapy_charset.decoding import BEYOND_ASCII, LOST
+from scrapy_charset.document import is_odd
 from scrapy_charset.model.alphabets import alphabet_of
-from scrapy_charset.model.channels import Channel
+from scrapy_charset.model.channels import Channel, channels
 from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
 from scrapy_charset.repair import certain
-from scrapy_charset.repair.choice import Choice, Row, choose, is_close, net_of
-from scrapy_charset.repair.screening import is_odd
+from scrapy_charset.repair.choice import Choice, Row, choose, is_close, net_of, price_of_one_more
 from scrapy_charset.repair.span import Span
 from scrapy_charset.repair.table import (
     DESTROYED,
     LONGEST_FIELD,
+    Entry,
     Prose,
+    Reading,
     costs,
     familiar_letters,
     reading_of,
@@ -26,6 +29,9 @@ from scrapy_charset.repair.table import (
 MOST_LAYERS = 12
 # Enough sound fields to show the letters of a group's language.
 SOUND_SAMPLE = 200
+# One character in so many.
+MOST_LOST = 4
+_NAME = re.compile(r"\s*(?:\S{1,30} ){0,2}\S{1,30}\s*")
 
 
 class Context(NamedTuple):
@@ -54,6 +60,17 @@ def repair(spans: Sequence[Span], verbatim: Sequence[Span], context: Context) ->
         suspects.update(_undo_layers(own, others, () if is_escaped else verbatim, context))
     for span in suspects:
         _finish(span, context)
+    _find_last_letters(spans, sum(span.is_lost for span in suspects))
+
+
+def _find_last_letters(spans: Sequence[Span], losses: int) -> None:
+    """Among fields that have lost letters, a `?` that ends a name may be one more."""
+    asking = [span for span in spans if "?" in span.raw and not span.is_lost] if losses else []
+    price = price_of_one_more(losses, len(asking))
+    for span in asking:
+        if _NAME.fullmatch(span.raw):
+            row = costs(span.prose, only=DESTROYED, is_loss_expected=True)
+            span.is_unreadable = bool(row) and row[0].gain > price
 
 
 def _is_lone_letter(span: Span) -> bool:
@@ -70,25 +87,24 @@ def _undo_layers(
         choice = _choose(odd, sound, size, context.language)
         for index, span in enumerate(spans):
             span.is_unreadable = index in choice.unreadable or len(span.prose.text) > LONGEST_FIELD
-        undone = []
-        for index, channel in choice.channels.items():
-            span, price = spans[index], choice.prices.get(channel, 0)
-            trust = weights()["known_sign"] - price if price < 0 else 0
-            if not context.options.permits(channel.written):
-                span.is_unreadable = True
-            elif span.undo(reading_of(span.prose, channel, trust)):
-                undone.append(span)
+        undone = [
+            spans[index]
+            for index, entry in choice.entries.items()
+            if _undo(spans[index], entry, choice.prices.get(entry.channel, 0), context.options)
+        ]
         whole = choice.whole
         if (
             whole
-            and whole is not DESTROYED
+            and whole in channels()
             and context.may_change
             and context.options.permits(whole.written)
         ):
             _undo_verbatim(verbatim, whole, choice.prices[whole])
         changed += undone
         # A repair changes the group, which may tip a close choice in another field.
-        again = {spans[index] for index in choice.unreadable | choice.close if undone}
+        again = {
+            s for n, s in enumerate(spans) if undone and (s.is_unreadable or n in choice.close)
+        }
         again.update(span for span in undone if is_odd(span.prose.text))
         if not again:
             return changed
@@ -100,6 +116,27 @@ def _undo_layers(
     return changed
 
 
+def _undo(span: Span, entry: Entry, price: float, options: Options) -> bool:
+    """A reading that may not be written leaves its field unreadable."""
+    channel, reading = entry.channel, entry.reading
+    # A channel that has struck nearly all fields is trusted with the odd words of each.
+    if not channel.run and (not reading or (price < 0 and not reading.is_whole)):
+        trust = weights()["known_sign"] - price if price < 0 else 0
+        reading = reading_of(span.prose, channel, trust)
+    if reading and options.permits(channel.written) and (channel.common or not _is_ruin(reading)):
+        return span.undo(reading)
+    span.is_unreadable = True
+    return False
+
+
+def _is_ruin(reading: Reading) -> bool:
+    """Where a good part is lost, the rest is seldom right either."""
+    if LOST not in (text := reading.text):
+        return False
+    losses = text.count(LOST) - sum(seen.count(LOST) for seen, _ in reading.parts)
+    return MOST_LOST * losses > len(BEYOND_ASCII.findall(text)) > losses
+
+
 def _choose(odd: list[Span], sound: list[Span], size: int, language: str | None) -> Choice:
     fields = [
         span.prose if len(span.prose.text) <= LONGEST_FIELD else Prose("") for span in odd + sound
@@ -107,11 +144,13 @@ def _choose(odd: list[Span], sound: list[Span], size: int, language: str | None)
     table = [costs(field) for field in fields[: len(odd)]] + [[] for _ in sound]
     # The fields that no channel improves show which letters are at home here.
     sample = [field.text for field, row in zip(fields, table, strict=True) if not row]
-    if familiar := familiar_letters(
-        [*sample[:: len(sample) // SOUND_SAMPLE + 1], alphabet_of(language or "")]
-    ):
+    familiar = b""
+    if sample or language:
+        sample = sample[:: len(sample) // SOUND_SAMPLE + 1]
+        familiar = familiar_letters([*sample, alphabet_of(language or "")])
+    if familiar:
         table = [
-            costs(f, familiar) if is_close(row) else row
+            costs(f, familiar) if row and is_close(row) else row
             for f, row in zip(fields, table, strict=True)
         ]
 

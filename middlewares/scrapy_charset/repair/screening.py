@@ -1,16 +1,16 @@
 """Whether a body is worth tokenising. The scan lists its odd words, and those are searched."""
 
-import math
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 from scrapy_charset.decoding import LOST, UTF8, decode, decoder_of, keeps_ascii
 from scrapy_charset.document import Document, scan
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.kernels.layout import NO_TABLE
+from scrapy_charset.model.channels import Channel
 from scrapy_charset.model.ways import table
 from scrapy_charset.model.weights import DERIVED, weights
 from scrapy_charset.repair import certain
@@ -36,10 +36,6 @@ def suspects_in(text: str) -> Suspects:
     return _read(scan(text.encode(errors="surrogatepass")).odd_words, UTF8)
 
 
-def is_odd(text: str) -> bool:
-    return scan(text.encode(errors="surrogatepass")).odd_words != []
-
-
 def _read(words: list[bytes] | None, encoding: str) -> Suspects:
     if not words:
         return None if words is None else []
@@ -56,23 +52,29 @@ def may_be_damaged(words: Suspects, whole: Callable[[], str] | None = None) -> b
     joined = " ".join(words)
     if LOST in joined or certain.shows_damage(joined):
         return True
-    for word in words:
-        if (net := _net_of_word(word)) > -math.inf:
-            lines = _lines_with(word, whole()) if whole and net <= 0 else []
-            if not 0 < len(lines) <= MOST_LINES:
-                return True
-            if max(map(_best_net, lines)) > -weights()["familiar_letter"]:
+    close = []
+    for word in filter(_contenders, words):
+        if not whole or max(_contenders(word).values()) > 0:
+            return True
+        close.append(word)
+    for word in close:
+        lines = _lines_with(word, whole()) if whole else []
+        if not 0 < len(lines) <= MOST_LINES:
+            return True
+        for line, channel in product(lines, _contenders(word)):
+            row = costs(Prose(line), only=channel)
+            if row and net_of(row[0], {}) > -weights()["familiar_letter"]:
                 return True
     return False
 
 
-def _best_net(text: str) -> float:
-    return max([net_of(entry, {}) for entry in costs(Prose(text))], default=-math.inf)
-
-
 # The pages of a site have many of their odd words in common.
-_net_of_word = lru_cache(maxsize=8192)(_best_net)
-DERIVED.append(_net_of_word.cache_clear)
+@lru_cache(maxsize=8192)
+def _contenders(word: str) -> dict[Channel, float]:
+    return {entry.channel: net_of(entry, {}) for entry in costs(Prose(word)) if entry.digest}
+
+
+DERIVED.append(_contenders.cache_clear)
 
 
 def _lines_with(word: str, text: str) -> list[str]:

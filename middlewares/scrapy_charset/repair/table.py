@@ -4,10 +4,11 @@ import math
 import re
 import unicodedata
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
+from zlib import crc32
 
 from scrapy_charset.decoding import UTF8
 from scrapy_charset.kernels import layout
@@ -15,11 +16,13 @@ from scrapy_charset.kernels.layout import FOUND_COLUMNS, STEPS_PER_BIT
 from scrapy_charset.kernels.marks import Marks
 from scrapy_charset.kernels.search import Search
 from scrapy_charset.model.alphabets import script_of
-from scrapy_charset.model.channels import Channel, channels, rows
+from scrapy_charset.model.channels import Channel, channels, recodings, rows
 from scrapy_charset.model.hypotheses import families, family_of, hypotheses
 from scrapy_charset.model.text_model import USUAL_SIZE, cells_of, new_lattice, per_thread
 from scrapy_charset.model.ways import Way, as_rows, table
 from scrapy_charset.model.weights import DERIVED, steps, weights
+from scrapy_charset.repair import recoding
+from scrapy_charset.repair.recoding import Parts
 
 # In characters, with no space or line end to cut at. A longer field is not searched.
 LONGEST_FIELD = 1_000_000
@@ -29,8 +32,7 @@ DESTROYED = Channel("", "")
 _MARK = re.compile("|".join(map(re.escape, rows()["destroyed"]["marks"])))
 # Mojibake that was normalised to NFD, as macOS does with the names of files.
 _ACCENT_AND_SIGN = re.compile("[\u0300-\u030a][\x80-\xbf\u0152-\u02dc\u2013-\u2122]")
-
-Parts = list[tuple[str, str]]
+_MAY_BE_RECODED = re.compile("[^\x06-\u1fff\u2013-\u2122]")
 
 
 class Prose(NamedTuple):
@@ -45,28 +47,34 @@ class Prose(NamedTuple):
     is_all_escaped: bool = False
 
 
+class Reading(NamedTuple):
+    """`parts` cover a field, each as it is seen and as it was meant.
+
+    One that `is_whole` has left no word as it was that the channel could have read.
+    """
+
+    channel: Channel
+    parts: Parts
+    inferred: int = 0
+    is_whole: bool = False
+
+    @property
+    def text(self) -> str:
+        return "".join([meant for _, meant in self.parts])
+
+
 class Entry(NamedTuple):
     """Entries with one `digest` change the same words alike. It is 0 if nothing is changed.
 
     The `evidence` is the gain, less what makes it doubtful. A gain that was taken on trust is none.
+    The likeliest of the search has its `reading`, and so has each recoding that is safe to write.
     """
 
     channel: Channel
     gain: float
     evidence: float
     digest: int
-
-
-class Reading(NamedTuple):
-    """`parts` cover a field, each as it is seen and as it was meant."""
-
-    channel: Channel
-    parts: Parts
-    inferred: int = 0
-
-    @property
-    def text(self) -> str:
-        return "".join([meant for _, meant in self.parts])
+    reading: Reading | None = None
 
 
 @cache
@@ -98,6 +106,7 @@ def lone_prices() -> dict[Channel, float]:
         )
 
     found = {c: weights()[kind(c, way)] + c.rarity for c, way in _ways().items()}
+    found |= {c: weights()["misread_utf8"] + c.rarity for c in recodings()}
     return found | {DESTROYED: weights()["destroyed"]}
 
 
@@ -131,8 +140,17 @@ class _Kernels:
         )
         self.marks = Marks(self.search.pricer, cells_of(destroyed["marks"]), cells_of(both))
         self.found = memoryview(array("q", bytes(8 * FOUND_COLUMNS * len(channels()))))
-        self.out = memoryview(array("i", bytes(8 * size)))
-        self.edges = memoryview(array("i", bytes(8 * size + 16)))
+        self.out, self.edges = memoryview(self.search.out), memoryview(self.search.edges)
+
+    def reading(self, field: Prose, text: str, channel: Channel) -> Reading:
+        count = self.search.edge_count
+        meant = str(self.out[: self.edges[2 * count - 1]], "utf-32-le", "surrogatepass")
+        parts = [(field.text, meant)]
+        if field.has_escapes:
+            edges = [0, 0, *self.edges[: 2 * count]]
+            ends = pairwise(zip(edges[::2], edges[1::2], strict=True))
+            parts = [(text[a:b], meant[c:d]) for (a, c), (b, d) in ends]
+        return Reading(channel, parts, self.search.inferred, self.search.is_whole)
 
 
 _usual_kernels = per_thread(_Kernels)
@@ -157,38 +175,41 @@ def _prepared(field: Prose, familiar: bytes, trust: float) -> tuple[_Kernels, st
 
 
 def costs(
-    field: Prose, familiar: bytes = b"", only: Channel | None = None, trust: float = 0
+    field: Prose,
+    familiar: bytes = b"",
+    only: Channel | None = None,
+    trust: float = 0,
+    is_loss_expected: bool = False,
 ) -> list[Entry]:
     """The field's row, for all channels or `only` one. It has those that lose less than `trust`."""
     kernels, text, cells = _prepared(field, familiar, trust)
     row = []
-    if only is not DESTROYED and not text.isascii():
+    if (not only or only in _ways()) and not text.isascii():
         count = kernels.search.search(cells, _chosen(only), kernels.found)
-        found = iter(kernels.found[: count * FOUND_COLUMNS].tolist())
-        row = [
-            Entry(
-                channels()[way],
-                gain / STEPS_PER_BIT,
-                -math.inf if trust else (gain - doubt) / STEPS_PER_BIT,
-                digest,
-            )
-            for way, gain, doubt, digest in zip(found, found, found, found, strict=True)
-        ]
+        for number in range(count):
+            way, gain, doubt, digest = kernels.found[number * FOUND_COLUMNS :][:FOUND_COLUMNS]
+            channel, is_kept = channels()[way], number == kernels.search.kept_row
+            evidence = -math.inf if trust else (gain - doubt) / STEPS_PER_BIT
+            reading = kernels.reading(field, text, channel) if is_kept and not trust else None
+            row.append(Entry(channel, gain / STEPS_PER_BIT, evidence, digest, reading))
+    if (not only or only.run) and _MAY_BE_RECODED.search(text):
+        row += [entry for entry in _recoded(text) if only in (None, entry.channel)]
     has_mark = only in (None, DESTROYED) and _MARK.search(text)
-    if has_mark and (gain := kernels.marks.gain_of(cells) / STEPS_PER_BIT) > 0:
+    if has_mark and (gain := kernels.marks.gain_of(cells, is_loss_expected) / STEPS_PER_BIT) > 0:
         row.append(Entry(DESTROYED, gain, gain, kernels.marks.digest))
     return row
 
 
+def _recoded(text: str) -> Iterator[Entry]:
+    for channel, gain, parts in recoding.readings(text):
+        reading = parts and Reading(channel, parts)
+        yield Entry(channel, gain, gain, crc32(ascii(parts).encode()) + 1, reading or None)
+
+
 def reading_of(field: Prose, channel: Channel, trust: float = 0) -> Reading:
     kernels, text, cells = _prepared(field, b"", trust)
-    count, inferred = kernels.search.read(cells, _chosen(channel)[0], kernels.out, kernels.edges)
-    meant = str(kernels.out[: kernels.edges[2 * count - 1]], "utf-32-le", "surrogatepass")
-    if not field.has_escapes:
-        return Reading(channel, [(field.text, meant)], inferred)
-    edges = [0, 0, *kernels.edges[: 2 * count]]
-    ends = pairwise(zip(edges[::2], edges[1::2], strict=True))
-    return Reading(channel, [(text[a:b], meant[c:d]) for (a, c), (b, d) in ends], inferred)
+    kernels.search.read(cells, _chosen(channel)[0])
+    return kernels.reading(field, text, channel)
 
 
 def familiar_letters(texts: Iterable[str]) -> bytes:

@@ -44,7 +44,7 @@ class Tally:
         """`start` is where the span stands in the repaired text, if there is one such text."""
         self.is_unreadable |= span.is_unreadable
         for channel, before, after, inferred in span.steps:
-            self._log.note(_step_of(channel), channel.written, channel.read, 1, before, after)
+            self._log.note(_step_of(channel), channel.written, channel.misread_as, 1, before, after)
             self._inferred += inferred
         if is_prose and (lost := span.prose.text.count(LOST)):
             self._lost += lost

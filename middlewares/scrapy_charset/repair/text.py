@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from scrapy_charset.document import is_odd
 from scrapy_charset.formats.edits import edited
 from scrapy_charset.formats.fields import Field, is_one_field
 from scrapy_charset.formats.prose import Format, prose_of
 from scrapy_charset.options import Options
 from scrapy_charset.repair.layers import Context, repair
-from scrapy_charset.repair.screening import is_odd
 from scrapy_charset.repair.span import Span
 from scrapy_charset.repair.tally import RepairedText, Tally
 

@@ -1,0 +1,93 @@
+"""Lines of UTF-16 among other lines, as when a program appends to another's log or export."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from scrapy_charset.decoding import BOM, LOST, UTF8, WESTERN, as_misread_bytes, decode
+from scrapy_charset.detect.race import likeliest_encoding
+from scrapy_charset.detect.verdict import Decoded, Verdict
+from scrapy_charset.document import Document
+from scrapy_charset.model.text_model import cost_with_controls
+from scrapy_charset.options import Options
+from scrapy_charset.provenance import Detection, Step
+from scrapy_charset.repair_log import EXAMPLE_LENGTH, RepairLog
+
+# In bytes. So much of a stretch is priced.
+SAMPLE = 128
+_NARROW_LINES = rb"(?:[^\0-\x08\x0e-\x1f]{6,}(?:(?<=\n)|\Z))"
+_NARROW_AFTER_LINE = {
+    "UTF-16LE": re.compile(rb"\n\0(?=(%b))" % _NARROW_LINES),
+    "UTF-16BE": re.compile(rb"\0\n(?=(%b))" % _NARROW_LINES),
+}
+
+Stretch = tuple[bytes, str | None]  # its bytes, and its byte order if it is UTF-16
+
+
+def decode_appended(document: Document, options: Options) -> Decoded | None:
+    """None unless the body has lines of both kinds."""
+    stretches = list(_stretches(document.body))
+    orders = {order for _, order in stretches}
+    if None not in orders or len(orders) == 1 or not all(map(options.permits, orders - {None})):
+        return None
+    rest = b"".join([data for data, order in stretches if not order])
+    if b"\0" in rest:
+        return None
+    narrow = likeliest_encoding(Document(rest), options)
+    main, log, texts = stretches[0][1] or narrow, RepairLog(), []
+    for data, order in stretches:
+        texts.append(text := decode(data, encoding := order or narrow).removeprefix(BOM))
+        if encoding != main:
+            before = decode(data[: 2 * EXAMPLE_LENGTH], main)
+            log.note(Step.MIXED, encoding, main, 1, before, text)
+    return Decoded(Verdict(main, Detection(main, "structure")), "".join(texts), log)
+
+
+def _stretches(body: bytes) -> Iterator[Stretch]:
+    place = 0
+    while (nul := body.find(b"\0", place)) >= 0:
+        start = max(place, body.rfind(b"\n", place, nul) + 1)
+        if not (order := _byte_order(body[start : start + SAMPLE])):
+            break
+        if start > place:
+            yield body[place:start], None
+        place = _end_of_wide(body, start, order)
+        yield body[start:place], order
+    if place < len(body):
+        yield body[place:], None
+
+
+def _byte_order(sample: bytes) -> str | None:
+    """None if the first line is better text as single bytes."""
+    line = re.split(rb"(?<=\0\n)|(?<=\n\0)", sample)[0]
+    line = line[: len(line) & ~1]
+    costs = {order: _cost(line, order) for order in (WESTERN, *_NARROW_AFTER_LINE)}
+    best = min(costs, key=costs.__getitem__)
+    return None if best == WESTERN or line.count(0) < 2 or LOST in decode(line, best)[:-1] else best
+
+
+def _end_of_wide(body: bytes, start: int, order: str) -> int:
+    for found in _NARROW_AFTER_LINE[order].finditer(body, start):
+        sample = body[found.start(1) : min(found.end(1), found.start(1) + SAMPLE)]
+        is_aligned = (found.end() - start) % 2 == 0
+        if is_aligned and min(_cost(sample, UTF8), _cost(sample, WESTERN)) < _cost(sample, order):
+            return found.end()
+    return len(body)
+
+
+def _cost(data: bytes, encoding: str) -> float:
+    return cost_with_controls(decode(data, encoding).removeprefix(BOM))
+
+
+def decode_recoded(document: Document) -> Decoded | None:
+    """A whole file in UTF-16 that was read as windows-1252, and saved as UTF-8."""
+    if document.is_ascii or not document.is_utf8:
+        return None
+    seen = document.text(UTF8)
+    with suppress(UnicodeError):
+        data = as_misread_bytes(seen, WESTERN)
+        if order := _byte_order(data[:SAMPLE]):
+            text, log = data.decode(order).removeprefix(BOM), RepairLog()
+            log.note(Step.DOUBLE_ENCODED, order, WESTERN, 1, seen, text)
+            return Decoded(Verdict(UTF8, Detection(UTF8, "structure")), text, log)
+    return None
