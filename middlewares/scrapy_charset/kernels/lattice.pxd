@@ -27,7 +27,7 @@ cdef class Lattice:
     cdef Ints wears, commonest
     cdef Scratch arcs, option_cells, option_ends, option_prices, option_ranks
     cdef Int options, arc, arc_end, tails, allowed, wear, twins, possible, end, inferred, dearest
-    cdef Int family, pairs, first_twin, whole, strays, lead
+    cdef Int family, pairs, first_twin, whole, strays, broken, lead
 
     cdef Int survey(self, Int wear, Int twins) except? -1 nogil
     cdef inline bint _may_be_tail(self, Int value) except? -1 nogil
@@ -44,6 +44,7 @@ cdef class Lattice:
     cdef int _from_tails(self, Int code, Int missing, Int place, Int price, Int flags) except? -1 nogil
     @cython.locals(may_be_dropped=bint)
     cdef int _from_worn_tail(self, Int code, Int missing, Int place, Int price, Int flags) except? -1 nogil
+    @cython.locals(is_second=bint)
     cdef int _from_record(
         self, Int row, Int code, Int missing, Int place, Int price, Int flags
     ) except? -1 nogil

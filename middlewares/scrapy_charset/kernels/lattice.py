@@ -81,14 +81,17 @@ class Lattice:
         self.option_ranks = array("i", bytes(4 * MOST_OPTIONS + 4))
         self.lead = self.options = self.arc = self.arc_end = self.tails = self.allowed = 0
         self.wear = self.twins = NO_TABLE
-        self.strays = self.whole = self.first_twin = self.pairs = self.family = self.possible = (
+        self.broken = self.strays = self.whole = self.first_twin = self.pairs = self.family = self.possible = (
             self.end
         ) = self.inferred = self.dearest = 0
 
     def survey(self, wear: int, twins: int) -> int:
-        """How many bytes stand as UTF-8 would have them, in `pairs`. The others are `strays`."""
+        """How many bytes stand as UTF-8 would have them, in `pairs`. The others are `strays`.
+
+        A character is `broken` if it ends too soon, and not at a space.
+        """
         self.twins, self.first_twin = twins, 0x80
-        spelled = due = self.pairs = self.strays = 0
+        spelled = due = self.pairs = self.strays = self.broken = 0
         for place in range(self.reader.size):
             value = self.reader.raw[place]
             if twins != NO_TABLE and value < 256 and self.wears[twins + value] == OTHER_CASE:
@@ -96,6 +99,7 @@ class Lattice:
                     self.pairs = 0
                     return 0
                 self.first_twin = 0xC0  # the change of case took the tails for control codes
+            self.broken += 1 if due and value > 32 and not self._may_be_tail(value) else 0
             if value < 128:
                 due = 0
             elif due and self._may_be_tail(value):
@@ -312,7 +316,9 @@ class Lattice:
             following = min(self.reader.raw[after], BEYOND_ASCII)
         may_follow = self.wears[self.wear + following] & self.wears[row + WEAR_BIT]
         if after >= 0 and may_follow and not self.wears[row + IS_FIRST_BYTE]:
-            price = max(price, self.wears[row + WEAR_PRICE])
+            is_second = self.broken and self.wears[row + MARK] == 32
+            own = self.wears[row + WEAR_PRICE] + (self.prices.second_wear if is_second else 0)
+            price = max(price, own)
             flags |= UNSURE if self.wears[row + IS_GONE] else 0
             for at in range(self.wears[row + FIRST_VALUE], self.wears[row + END_OF_VALUES]):
                 value = code << 6 | self.wears[at] & 0x3F
@@ -330,7 +336,8 @@ class Lattice:
             stop += 1
         stand_in = REPLACEMENT
         # A two-byte table drops a byte that it finds no partner for, and garbles its own losses.
-        is_unpaired = self.reader.seen[stop - 1] == USED_UP and stop > place + 1
+        is_unpaired = missing == 1 and stop > place + 1 and self.reader.seen[stop - 1] == USED_UP
+        is_unpaired = is_unpaired and (self.whole > 0 or self._is_latin(place - 1))
         if (missing == 1 or (missing == 2 and self.pairs)) and not is_unpaired:
             first = code << 6 * (missing - 1)
             for block in range(first, min(first + (1 << 6 * (missing - 1)), LAST_CODE >> 6)):

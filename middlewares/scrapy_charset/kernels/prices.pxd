@@ -28,6 +28,8 @@ cdef class Prices:
     cdef public Int strange_letter
     cdef public Int destroyed_letter
     cdef public Int misplaced_mark
+    cdef public Int second_wear
+    cdef public Int often_partial
     cdef public Int hopeless
     cdef public Int odd_evidence
     cdef public Int switch

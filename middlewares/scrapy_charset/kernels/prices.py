@@ -31,6 +31,8 @@ class Prices:
         self.strange_letter = steps["strange_letter"]
         self.destroyed_letter = steps["destroyed_letter"]
         self.misplaced_mark = steps["misplaced_mark"]
+        self.second_wear = steps["second_wear"]
+        self.often_partial = steps["often_partial"]
         self.hopeless = steps["hopeless"]
         self.odd_evidence = steps["odd_evidence"]
         self.switch = steps["switch"]

@@ -221,6 +221,7 @@ class Search:
         self.gain = self.doubt = self.digest = self.excess = self.letters = self.last_word = 0
         self.sound_price = self.prices.partly_sound
         self.keep_price = self.sound_price + self.trust
+        self.sound_price -= self.prices.often_partial if self.ways[row + IS_COMMON] else 0
         self.run_price = self.prices.partly_sound_legacy + self.trust
         self.pricer.script = START_OF_TEXT
         self.family = self.ways[row + FAMILY]

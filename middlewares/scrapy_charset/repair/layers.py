@@ -134,7 +134,7 @@ def _is_ruin(reading: Reading) -> bool:
     if LOST not in (text := reading.text):
         return False
     losses = text.count(LOST) - sum(seen.count(LOST) for seen, _ in reading.parts)
-    return MOST_LOST * losses > len(BEYOND_ASCII.findall(text)) > losses
+    return MOST_LOST * losses > len(BEYOND_ASCII.findall(text))
 
 
 def _choose(odd: list[Span], sound: list[Span], size: int, language: str | None) -> Choice:
