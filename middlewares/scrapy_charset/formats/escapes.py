@@ -5,45 +5,69 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from enum import Enum
+from enum import IntEnum
 from functools import lru_cache
 from itertools import accumulate
 
 from scrapy_charset.decoding import LOST
 from scrapy_charset.formats.edits import edited
+from scrapy_charset.formats.patterns import pattern
+from scrapy_charset.kernels import vocabulary
 
 # Each `amp;` is one more round of escaping, which feeds and APIs add by mistake.
-_REFERENCE = r"&(?:amp;)*+(?:#[0-9]{1,8}+;?|#[xX][0-9a-fA-F]{1,8}+;?|[A-Za-z][A-Za-z0-9]{1,31};)"
+_REFERENCE = (
+    r"&(?:amp;)*+(?:#[0-9]{1,8}+;?|#[xX][0-9a-fA-F]{1,8}+;?|[A-Za-z][A-Za-z0-9]{1,31};)|&amp;"
+)
+_BARE_NAME = "&[A-Za-z][A-Za-z0-9]{1,31}+"
 _JSON_ESCAPE = (
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
     r'|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]'
 )
-_REPEATED_ESCAPING = re.compile("&(?:amp;)+")
+_REPEATED_ESCAPING = pattern("&(?:amp;)+")
 
 
-class Syntax(Enum):
-    """Character references are read in every syntax, because scraped text keeps them."""
+class Syntax(IntEnum):
+    """Character references are read wherever they may be, because scraped text keeps them."""
 
-    TEXT = re.compile(f"({_REFERENCE}|&amp;)")
-    JSON = re.compile(f"({_JSON_ESCAPE}|{_REFERENCE})")
-    QUOTED_CELL = re.compile(f'(""|{_REFERENCE})')
+    TEXT = vocabulary.IN_TEXT
+    JSON = vocabulary.IN_JSON
+    QUOTED_CELL = vocabulary.IN_QUOTED_CELL
+    HTML = vocabulary.IN_HTML  # where old names, such as `&copy`, need no semicolon
+    ATTRIBUTE = vocabulary.IN_ATTRIBUTE  # the same, unless a letter, a digit or `=` follows
+    RAW_TEXT = vocabulary.IN_RAW_TEXT  # with no escapes, as in `<noframes>`
+    ANY = vocabulary.IN_ANY  # for a text whose format is not known yet
+
+
+_ESCAPES = {
+    Syntax.TEXT: pattern(f"({_REFERENCE})"),
+    Syntax.JSON: pattern(f"({_JSON_ESCAPE}|{_REFERENCE})"),
+    Syntax.QUOTED_CELL: pattern(f'(""|{_REFERENCE})'),
+    Syntax.HTML: pattern(f"({_REFERENCE}|{_BARE_NAME})"),
+    Syntax.ATTRIBUTE: pattern(f"({_REFERENCE}|{_BARE_NAME}(?!=))"),
+    Syntax.RAW_TEXT: pattern("(?!)"),
+    Syntax.ANY: pattern(f"({_JSON_ESCAPE}|{_REFERENCE}|{_BARE_NAME})"),
+}
+_WITH_OPEN_NAMES = frozenset((Syntax.HTML, Syntax.ANY))
 
 
 def read(raw: str, syntax: Syntax) -> str:
     """The text that a person sees."""
-    if syntax is Syntax.TEXT and "&" not in raw:
+    if "&" not in raw and "\\" not in raw and '""' not in raw:
         return raw
-    pieces = syntax.value.split(raw)
-    pieces[1::2] = map(_unescaped, pieces[1::2])
-    return "".join(pieces)
+    return "".join(_read(_ESCAPES[syntax].split(raw), syntax))
+
+
+def _read(pieces: list[str], syntax: Syntax) -> list[str]:
+    """Every second piece is an escape."""
+    pieces[1::2] = map(_with_rest if syntax in _WITH_OPEN_NAMES else _unescaped, pieces[1::2])
+    return pieces
 
 
 def escaped_places(raw: str, syntax: Syntax) -> list[int]:
     """The indexes, in the text as it is read, of the escaped characters beyond ASCII."""
-    pieces = syntax.value.split(raw)
-    pieces[1::2] = map(_unescaped, pieces[1::2])
+    pieces = _read(_ESCAPES[syntax].split(raw), syntax)
     ends = list(accumulate(map(len, pieces)))
-    return [ends[n] - 1 for n in range(1, len(pieces), 2) if not pieces[n].isascii()]
+    return [ends[n - 1] for n in range(1, len(pieces), 2) if not pieces[n].isascii()]
 
 
 def rewrite(raw: str, syntax: Syntax, parts: Iterable[tuple[str, str]]) -> str:
@@ -51,12 +75,11 @@ def rewrite(raw: str, syntax: Syntax, parts: Iterable[tuple[str, str]]) -> str:
 
     A change may take ASCII characters away, but never adds one that needs an escape.
     """
-    pieces = syntax.value.split(raw)
+    pieces = _ESCAPES[syntax].split(raw)
     if len(pieces) == 1:
         return "".join([after for _, after in parts])
     raw_ends = [0, *accumulate(map(len, pieces))]
-    pieces[1::2] = map(_unescaped, pieces[1::2])
-    text_ends = [0, *accumulate(map(len, pieces))]
+    text_ends = [0, *accumulate(map(len, _read(pieces, syntax)))]
 
     def in_raw(place: int) -> int:
         index = bisect_left(text_ends, place)
@@ -79,9 +102,21 @@ def rewrite(raw: str, syntax: Syntax, parts: Iterable[tuple[str, str]]) -> str:
 
 def lost_places(raw: str, syntax: Syntax) -> Iterable[int]:
     """Where U+FFFD stands in `raw`, as itself or as an escape."""
-    for found in re.finditer(f"{LOST}|{syntax.value.pattern}", raw):
+    for found in re.finditer(f"{LOST}|{_ESCAPES[syntax].pattern}", raw):
         if found[0] == LOST or _unescaped(found[0]) == LOST:
             yield found.start()
+
+
+@lru_cache(maxsize=8192)
+def _with_rest(escape: str) -> str:
+    """In HTML's text, an old name ends wherever it is complete: `&notit;` is `¬it;`.
+
+    https://html.spec.whatwg.org/#named-character-reference-state
+    """
+    if (character := _unescaped(escape)) != escape:
+        return character
+    text = html.unescape(escape)
+    return text if text and escape.endswith(text[1:]) else escape
 
 
 @lru_cache(maxsize=8192)

@@ -1,28 +1,25 @@
 """A field is a stretch of prose: a line of a text node, a value or a cell, less its addresses."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from scrapy_charset.formats.addresses import AFTER_FIRST_MARK, is_address, url_end
+from scrapy_charset.formats.addresses import is_named_address, is_sentence, url_end
 from scrapy_charset.formats.escapes import Syntax
+from scrapy_charset.formats.patterns import pattern
+from scrapy_charset.formats.reading import SHORT, lines_of
+from scrapy_charset.kernels.lines import Lines
+from scrapy_charset.kernels.vocabulary import (
+    FIELD,
+    IN_TEXT,
+    LIKE_ADDRESS,
+    OPEN_URL,
+    RUNNING_TEXT,
+    VERBATIM,
+    WHOLE_VALUE,
+)
 
-# In ASCII without one of these, no damage can be seen.
-_TELLING_ASCII = "&?\\\x1a"
-
-USUAL_LENGTH = 300
-
-
-def plain_except(characters: str = "") -> str:
-    """For a set in a pattern. One that lists all that is beyond ASCII is slow to compile."""
-    left_out = _TELLING_ASCII + characters
-    return "".join(f"\\x{code:02x}" for code in range(128) if chr(code) not in left_out)
-
-
-# Not at a space that may have been a byte of the garbled character before it.
-_GAP = re.compile(r" (?<![Â-ðГ] )(?![ \x80-\xbf\u0152-\u02dc\u2013-\u2122])")
-_IS_TELLING = re.compile(f"[^{plain_except()}]")
-_BREAK = re.compile(rf"[\n:.=(] (?: (?<=\n)\s*+ | {AFTER_FIRST_MARK} )", re.VERBOSE | re.ASCII)
+# Most values of a table or a feed are plain ASCII, and are not worth a call of the kernel.
+_TELLING = pattern(r"[^\x00-\x19\x1b-%'->@-\[\]-\x7f]")
 
 
 class Field(NamedTuple):
@@ -34,31 +31,16 @@ class Field(NamedTuple):
     verbatim: bool = False
 
 
+STYLES = {syntax | shown: (syntax, bool(shown)) for syntax in Syntax for shown in (0, VERBATIM)}
+# Several times as fast as Field().
+new_tuple = tuple.__new__
+
+
 def in_text(
     text: str, start: int, end: int, syntax: Syntax = Syntax.TEXT, verbatim: bool = False
 ) -> Iterator[Field]:
     """The fields of running text."""
-    while found := _BREAK.search(text, start, end):
-        yield from _in_line(text, start, found.start(), syntax, verbatim)
-        is_url = found["url"] is not None
-        start = url_end(text, found.span("url"), end, syntax) if is_url else found.end()
-    yield from _in_line(text, start, end, syntax, verbatim)
-
-
-def is_one_field(text: str) -> bool:
-    return len(text) <= 2 * USUAL_LENGTH and not _BREAK.search(text)
-
-
-def _in_line(text: str, start: int, end: int, syntax: Syntax, verbatim: bool) -> list[Field]:
-    """A long line is cut between words, so that each part is judged by itself."""
-    fields = []
-    while end - start > 2 * USUAL_LENGTH and (gap := _GAP.search(text, start + USUAL_LENGTH, end)):
-        if _IS_TELLING.search(text, start, gap.end()):
-            fields.append(Field(start, gap.end(), syntax, verbatim))
-        start = gap.end()
-    if _IS_TELLING.search(text, start, end):
-        fields.append(Field(start, end, syntax, verbatim))
-    return fields
+    return _in_part(text[start:end], start, RUNNING_TEXT, syntax | verbatim)
 
 
 def in_value(
@@ -70,5 +52,33 @@ def in_value(
     verbatim: bool = False,
 ) -> Iterator[Field]:
     """The fields of a value, which may be an address as a whole."""
-    if _IS_TELLING.search(text, start, end) and not is_address(text, start, end, name):
-        yield from in_text(text, start, end, syntax, verbatim)
+    if not _TELLING.search(text, start, end) or is_named_address(value := text[start:end], name):
+        return iter(())
+    return _in_part(value, start, WHOLE_VALUE, syntax | verbatim)
+
+
+def is_one_field(text: str) -> bool:
+    size = len(text)
+    rows = lines_of(text).split(0, size, IN_TEXT, False) if size <= SHORT else None
+    return rows == [(0, size, FIELD, IN_TEXT)]
+
+
+def _in_part(part: str, offset: int, kind: int, style: int) -> Iterator[Field]:
+    fields = in_row(part, lines_of(part), 0, len(part), kind, style, offset)
+    return fields if len(part) > SHORT else iter(list(fields))
+
+
+def in_row(
+    text: str, lines: Lines, start: int, end: int, kind: int, style: int, offset: int = 0
+) -> Iterator[Field]:
+    """The fields of a stretch that the kernel has not finished with."""
+    syntax, verbatim = STYLES[style]
+    while kind != FIELD:
+        if kind == OPEN_URL:
+            start = url_end(text, lines, start, end, syntax)
+        elif kind == LIKE_ADDRESS and not is_sentence(text[start:end]):
+            return
+        rows, kind = lines.split(start, end, style, kind == WHOLE_VALUE), FIELD
+        for start, stop, kind, _ in rows:
+            if kind == FIELD:
+                yield new_tuple(Field, (offset + start, offset + stop, syntax, verbatim))

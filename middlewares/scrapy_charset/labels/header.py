@@ -8,13 +8,14 @@ from functools import lru_cache
 from frostwork.encoding import resolve_label
 from w3lib.encoding import http_content_type_encoding
 
+from scrapy_charset.formats.patterns import pattern
 from scrapy_charset_aliases import mend
 
 MAX_HEADER_LENGTH = 1024
 MAX_LABELS = 4
 
-_MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
-_PARAMETER = re.compile(
+_MEDIA_TYPE = pattern(r"[\w.+-]+/[\w.+-]+", re.ASCII)
+_PARAMETER = pattern(
     r"""
     (?<![\w-]) (?:charset|encoding) (?:\s*[=:]\s*|\s+) (?: "(?P<quoted>[^"]*)" | (?P<label>[^;]*) )
     | =\s*"[^"]*"                                # another parameter's value is opaque
@@ -22,7 +23,7 @@ _PARAMETER = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_WELL_FORMED = re.compile(
+_WELL_FORMED = pattern(
     r"""
     (?:^|;) [ \t]* charset= (?: "(?P<quoted>[\w-]+)" | (?P<label>[\w-]+) ) (?=[\s;,]|$)
     | ="(?:[^"\\]|\\.)*"(?=[\s;,]|$)
@@ -30,7 +31,7 @@ _WELL_FORMED = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # A comma outside quotes starts another value, if a media type follows. Otherwise it lists labels.
-_VALUE = re.compile(r"""(?:"[^"]*"|[^,]|,(?!\s*[\w.+*-]+/[\w.+*-]+\s*(?:[;,]|$)))+""", re.ASCII)
+_VALUE = pattern(r"""(?:"[^"]*"|[^,]|,(?!\s*[\w.+*-]+/[\w.+*-]+\s*(?:[;,]|$)))+""", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

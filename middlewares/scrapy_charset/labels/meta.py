@@ -8,6 +8,7 @@ from frostwork.encoding import declared_encoding
 
 from scrapy_charset.formats import json_text, markup
 from scrapy_charset.formats.markup import Attribute
+from scrapy_charset.formats.patterns import pattern
 
 MAX_TAG_LENGTH = 2000
 # Once a label is found, others are looked for only this much further: a site that repeats its
@@ -17,15 +18,19 @@ NEARBY = 1024
 MAX_TAGS = 8
 PRESCAN = 1024
 
-_OPENING = re.compile(
-    r"""\s*+(?:<\?xml\s[^<>]{0,200}?encoding\s*=\s*["']?|@charset\s*["'])([^"'<>?;\r\n]{1,200})""",
-    re.IGNORECASE | re.ASCII,
+# `markup` is empty for a tag, and holds the start of an XML declaration.
+_START = pattern(
+    rb"""\s*+ (?=(?P<markup><\?xml|(?=<[a-z!?]))|)
+        (?: (?:<\?xml\s[^<>]{0,200}?encoding\s*=\s*["']?|@charset\s*["'])
+            (?P<label>[^"'<>?;\r\n]{1,200}) )?""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_CHARSET_IN_CONTENT = re.compile(
+_STRAY = pattern("[\"';<]")
+_CHARSET_IN_CONTENT = pattern(
     r"""charset\s*[=:]\s*(?:"([^"]*)"|'([^']*)'|["']?((?:&#?\w+;|[^;"'>])*))""", re.IGNORECASE
 )
 # With no closing quote, a value runs on into the page. A correction must not replace that part.
-_WITHIN_TAG = re.compile(r"\s*+(?:<[?%][^<>]*>|[^<>\r\n]*)")
+_WITHIN_TAG = pattern(r"\s*+(?:<[?%][^<>]*>|[^<>\r\n]*)")
 
 
 class Label(NamedTuple):
@@ -38,16 +43,20 @@ class Label(NamedTuple):
 
 def find_labels(body: bytes, media_type: str, limit: int, every: bool = False) -> list[Label]:
     """The first few labels within `limit` bytes, or `every` one. The one that counts most leads."""
-    # Markup is ASCII, and as Latin-1 each byte keeps its place.
-    text = body[: limit + MAX_TAG_LENGTH].decode("latin-1")
-    opening = _OPENING.match(text)
-    first = [Label(opening[1], opening.start(1))] if opening else []
+    start = _START.match(body)
+    assert start is not None
+    first = (
+        [Label(start["label"].decode("latin-1"), start.start("label"))] if start["label"] else []
+    )
     is_html = "html" in media_type
-    if not (markup.starts_as_markup(text) or (is_html and not json_text.starts_as_json(text))):
+    if start["markup"] is None and (
+        not is_html or json_text.starts_as_json(body[:PRESCAN].decode("latin-1"))
+    ):
         return first
+    is_xml = bool(start["markup"]) or "xml" in media_type
     if first and not is_html:
-        return first + _meta_labels(text, limit if every else NEARBY, every)
-    return _meta_labels(text, limit, every) + first
+        return first + _meta_labels(body, limit if every else NEARBY, every, is_xml)
+    return _meta_labels(body, limit, every, is_xml) + first
 
 
 def prescanned_label(body: bytes) -> str | None:
@@ -55,10 +64,10 @@ def prescanned_label(body: bytes) -> str | None:
 
     https://html.spec.whatwg.org/#prescan-a-byte-stream-to-determine-its-encoding
     """
-    text = body[:PRESCAN].decode("latin-1")
-    if "charset" not in text.lower() or not markup.starts_as_markup(text):
+    head = body[:PRESCAN]
+    if b"charset" not in head.lower() or not markup.starts_as_markup(head.decode("latin-1")):
         return None
-    labels = _meta_labels(markup.with_raw_text_exposed(text), PRESCAN)
+    labels = _meta_labels(head, PRESCAN, is_prescan=True)
     return next((label.raw for label in labels if label.well_formed), None)
 
 
@@ -72,34 +81,35 @@ def ends_in_meta(body: bytes) -> bool:
     return body[-5:].lower() == b"<meta"
 
 
-def _meta_labels(text: str, limit: int, every: bool = False) -> list[Label]:
+def _meta_labels(
+    body: bytes, limit: int, every: bool = False, is_xml: bool = False, is_prescan: bool = False
+) -> list[Label]:
     labels: list[Label] = []
-    position = 0
-    for _ in range(len(text) if every else MAX_TAGS):
-        if not (span := markup.next_charset_meta(text, position, limit)):
+    tags = markup.tokeniser(body, is_xml, is_prescan)
+    for _ in range(len(body) if every else MAX_TAGS):
+        if not (span := tags.next_charset_meta(limit)):
             break
-        start, position = span
-        if label := _label_in(text[start : min(position, start + MAX_TAG_LENGTH)]):
+        start, end = span
+        if label := _label_in(body[start : min(end, start + MAX_TAG_LENGTH)]):
             labels.append(Label(label[0], start + label[1], label[2]))
-            if every:
-                continue
-            limit = min(limit, position + NEARBY)
-            if "harset" not in (ahead := text[position:limit]) and "HARSET" not in ahead:
-                break  # faster than the pattern
+            if not every:
+                limit = min(limit, end + NEARBY)
     return labels
 
 
 @lru_cache(maxsize=512)
-def _label_in(tag: str) -> Label | None:
+def _label_in(tag: bytes) -> Label | None:
     attributes: dict[str, Attribute] = {}
-    for name, attribute in markup.attributes(tag, 1, len(tag)).items():
-        attributes.setdefault(name.replace("-", "").replace("_", ""), attribute)
+    for name, attribute in markup.attributes(tag.decode("latin-1"), len("<meta"), len(tag)).items():
+        if attribute.value:
+            # A stray quote or semicolon joins the name that follows it.
+            name = _STRAY.split(name)[-1]
+            attributes.setdefault(name.replace("-", "").replace("_", ""), attribute)
     raw, start = attributes.get("charset") or _label_in_content(attributes)
     raw = within[0] if (within := _WITHIN_TAG.match(raw)) else raw
     if not raw.strip():
         return None
-    is_obeyed = obeyed_by_browsers(tag.encode("latin-1")) is not None
-    return Label(raw.rstrip(" \t\r\n/"), start, is_obeyed)
+    return Label(raw.rstrip(" \t\r\n/"), start, obeyed_by_browsers(tag) is not None)
 
 
 def _label_in_content(attributes: dict[str, Attribute]) -> tuple[str, int]:

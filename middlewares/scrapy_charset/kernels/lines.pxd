@@ -1,0 +1,43 @@
+cimport cython
+
+from scrapy_charset.kernels.addresses cimport Addresses
+from scrapy_charset.kernels.buffers cimport Bytes, Int, Ints, LongScratch
+
+ctypedef unsigned char[::1] ByteScratch
+
+# From vocabulary.py
+cdef Int FIELD, IN_HTML, IN_JSON, IN_RAW_TEXT, LIKE_ADDRESS, OPEN_URL, RUNNING_TEXT, USUAL_LENGTH
+cdef Int VERBATIM
+
+cdef Int BATCH, SPARE_ROWS
+cdef Bytes IS_TELLING, MAY_BREAK
+
+cdef Int narrowed(Int code) noexcept nogil
+
+
+@cython.final
+cdef class Lines:
+    cdef ByteScratch text
+    cdef Addresses addresses
+    cdef LongScratch rows
+    cdef Int count
+    cdef bint has_own_entities
+
+    @cython.locals(text=ByteScratch, index=Py_ssize_t)
+    cpdef load(self, Ints cells, Int start)
+    cpdef list split(self, Int start, Int end, Int style, bint is_value)
+    cpdef bint is_like_address(self, Int start, Int end)
+    cpdef Int end_of_url(self, Int host, Int end, bint only_ascii)
+    @cython.locals(at=Int)
+    cdef list take(self)
+    cdef inline bint is_full(self) noexcept nogil
+    cdef int add(self, Int start, Int end, Int kind, Int style) except -1 nogil
+    cdef inline bint tells(self, Int place, Int end) except -1 nogil
+    cdef int add_text(self, Int start, Int end, Int style, bint is_value) except -1 nogil
+    @cython.locals(gap=Int, following=Int, host=Int)
+    cdef Int _add_line(self, Int start, Int end, Int style) except -1 nogil
+    @cython.locals(is_json=bint)
+    cdef Int _after_break(self, Int place, Int style) except -1 nogil
+    @cython.locals(is_beyond=bint)
+    cdef Int _after_own_entity(self, Int place) except -1 nogil
+    cdef bint _is_gap(self, Int place) except -1 nogil
