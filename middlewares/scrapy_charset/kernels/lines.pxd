@@ -10,9 +10,7 @@ cdef Int FIELD, IN_HTML, IN_JSON, IN_RAW_TEXT, LIKE_ADDRESS, OPEN_URL, RUNNING_T
 cdef Int VERBATIM
 
 cdef Int BATCH, SPARE_ROWS
-cdef Bytes IS_TELLING, MAY_BREAK
-
-cdef Int narrowed(Int code) noexcept nogil
+cdef Bytes IS_TELLING, MAY_BREAK, NARROW
 
 
 @cython.final
@@ -23,7 +21,7 @@ cdef class Lines:
     cdef Int count
     cdef bint has_own_entities
 
-    @cython.locals(text=ByteScratch, index=Py_ssize_t)
+    @cython.locals(text=ByteScratch, narrow=Bytes, index=Py_ssize_t, code=cython.uint)
     cpdef load(self, Ints cells, Int start)
     cpdef list split(self, Int start, Int end, Int style, bint is_value)
     cpdef bint is_like_address(self, Int start, Int end)

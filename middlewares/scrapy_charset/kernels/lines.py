@@ -28,13 +28,16 @@ MAY_BREAK = bytes([byte in b"\n\\&:.=(<>" for byte in range(256)])
 Row = tuple[int, int, int, int]
 
 
-def narrowed(code: int) -> int:
+def _narrow_codes() -> bytes:
     """Beyond Latin-1, it is enough to know whether it may be a misread byte of UTF-8, and which."""
-    if code < 256:
-        return code
-    if code == 0x413:  # Г
-        return 0xC3
-    return 0x80 if 0x152 <= code <= 0x2DC or 0x2013 <= code <= 0x2122 else 0xFF
+    codes = bytearray(range(256)).ljust(0x10000, b"\xff")
+    codes[ord("Г")] = 0xC3
+    for first, last in ("Œ˜", "–™"):
+        codes[ord(first) : ord(last) + 1] = b"\x80" * (ord(last) + 1 - ord(first))
+    return bytes(codes)
+
+
+NARROW = _narrow_codes()
 
 
 class Lines:
@@ -49,9 +52,10 @@ class Lines:
 
     def load(self, cells: memoryview, start: int) -> None:
         with cython.nogil:
-            text = self.text[start:]
+            text, narrow = self.text[start:], NARROW
             for index in range(min(len(cells), len(text))):
-                text[index] = narrowed(cells[index])
+                code = cells[index]
+                text[index] = narrow[min(code, 0xFFFF)]
 
     def split(self, start: int, end: int, style: int, is_value: bool) -> list[Row]:
         """The first fields. If they are not all, the last row says how to go on."""

@@ -15,6 +15,7 @@ cdef bint ends_name(unsigned char byte) noexcept nogil
 cdef bint ends_value(unsigned char byte) noexcept nogil
 cdef Int lower(Int byte) noexcept nogil
 cdef Key places_of(Key group, Key byte) noexcept nogil
+cdef Int first_of(Key places) noexcept nogil
 cdef Int slot_of(Int first, Int last, Int length) noexcept nogil
 
 
@@ -33,7 +34,7 @@ cdef class Tokeniser:
     cdef Int _likely_meta(self, Int place, Int limit) except -1 nogil
     @cython.locals(quote=Int)
     cdef bint _is_other_meta(self, Int place) except -1 nogil
-    @cython.locals(before=Key, opens=Key, beside=Key)
+    @cython.locals(before=Key, opens=Key)
     cdef Int _group_with_m(self, Int index, Int end) except -1 nogil
     cdef Int next(self) except -1 nogil
     cdef inline bint _starts_markup(self, Int place) except -1 nogil
@@ -56,6 +57,7 @@ cdef class Tokeniser:
     cdef inline Int _bit_of(self, Int start, Int end, Int wanted) except -1 nogil
     @cython.locals(same=Int)
     cdef bint spells(self, Int place, Bytes word) except -1 nogil
+    @cython.locals(found=Key, skipped=Int)
     cdef inline Int find(self, Int byte, Int place) except -1 nogil
     cdef inline Int _after_spaces(self, Int place) except -1 nogil
     cdef inline unsigned char at(self, Int place) except? 255 nogil

@@ -48,9 +48,14 @@ def lower(byte: int) -> int:
 
 
 def places_of(group: int, byte: int) -> int:
-    """Sets the high bit of each of eight bytes that is this one, and perhaps of its neighbours."""
+    """Sets the high bit of each of eight bytes that is this one. The first byte is the lowest."""
     differences = group ^ ONES * byte
-    return (differences - ONES) & ~differences & HIGH_BITS
+    return ~((differences & ~HIGH_BITS) + ONES * 0x7F | differences) & HIGH_BITS
+
+
+def first_of(places: int) -> int:
+    """Counts the bytes below the lowest bit, by adding them up in the highest byte."""
+    return ((places ^ places - 1) >> 8 & ONES) * ONES >> 56 & 7
 
 
 def slot_of(first: int, last: int, length: int) -> int:
@@ -138,12 +143,11 @@ class Tokeniser:
         return False
 
     def _group_with_m(self, index: int, end: int) -> int:
-        """The first with an `m` beside a `<`. Both sides count, since byte orders differ."""
+        """The first with an `m` after a `<`."""
         before = 0
         while index < end:
             opens = places_of(self.groups[index], ord("<"))
-            beside = opens << 8 | opens >> 8 | before << 56 | before >> 56
-            if beside & places_of(self.groups[index] | ONES * 0x20, ord("m")):
+            if (opens << 8 | before >> 56) & places_of(self.groups[index] | ONES * 0x20, ord("m")):
                 break
             before = opens
             index += 1
@@ -361,13 +365,15 @@ class Tokeniser:
 
     def find(self, byte: int, place: int) -> int:
         """Its next place, or else the size."""
+        index, skipped = place >> 3, 8 * (place & 7)
+        while index < len(self.groups):
+            found = places_of(self.groups[index], byte) >> skipped << skipped
+            if found:
+                return 8 * index + first_of(found)
+            index, skipped = index + 1, 0
+        place = max(place, 8 * index)
         while place < self.size and self.body[place] != byte:
             place += 1
-            if not place & 7:
-                index = place >> 3
-                while index < len(self.groups) and not places_of(self.groups[index], byte):
-                    index += 1
-                place = index << 3
         return min(place, self.size)
 
     def _after_spaces(self, place: int) -> int:
