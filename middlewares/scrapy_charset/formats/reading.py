@@ -1,11 +1,14 @@
 """Hand a text to the kernels, which read a byte for each character, so that places stay true."""
 
+from codecs import utf_16_le_encode
+
 from scrapy_charset.kernels.lines import Lines
-from scrapy_charset.model.text_model import cells_of, per_thread
+from scrapy_charset.model.text_model import per_thread
 
 # In characters. A text up to this size is read in the thread's scratch memory.
 SHORT = 2048
-PIECE = 4096
+# A long one is encoded in pieces, to save memory.
+PIECE = 1 << 20
 
 _scratch = per_thread(lambda: Lines(bytearray(SHORT)))
 
@@ -15,7 +18,7 @@ def lines_of(text: str) -> Lines:
     if len(text) > SHORT:
         return own_lines_of(text)[0]
     lines = _scratch()
-    lines.load(cells_of(text), 0)
+    lines.load(_groups(text), 0)
     return lines
 
 
@@ -23,8 +26,10 @@ def own_lines_of(text: str) -> tuple[Lines, bytearray]:
     narrow = bytearray(len(text))
     lines = Lines(narrow)
     for start in range(0, len(text), PIECE):
-        if (piece := text[start : start + PIECE]).isascii():
-            narrow[start : start + len(piece)] = piece.encode()
-        else:
-            lines.load(cells_of(piece), start)
+        lines.load(_groups(text[start : start + PIECE]), start)
     return lines, narrow
+
+
+def _groups(text: str) -> memoryview:
+    units = utf_16_le_encode(text, "replace")[0]
+    return memoryview(units + bytes(-len(units) & 7)).cast("Q")

@@ -1,7 +1,7 @@
 cimport cython
 
 from scrapy_charset.kernels.addresses cimport Addresses
-from scrapy_charset.kernels.buffers cimport Bytes, Int, Ints, LongScratch
+from scrapy_charset.kernels.buffers cimport Bytes, Groups, Int, Key, LongScratch
 
 ctypedef unsigned char[::1] ByteScratch
 
@@ -11,6 +11,7 @@ cdef Int VERBATIM
 
 cdef Int BATCH, SPARE_ROWS
 cdef Bytes IS_TELLING, MAY_BREAK, NARROW
+cdef Key HIGH_BYTES
 
 
 @cython.final
@@ -21,8 +22,8 @@ cdef class Lines:
     cdef Int count
     cdef bint has_own_entities
 
-    @cython.locals(text=ByteScratch, narrow=Bytes, index=Py_ssize_t, code=cython.uint)
-    cpdef load(self, Ints cells, Int start)
+    @cython.locals(text=ByteScratch, narrow=Bytes, index=Py_ssize_t, group=Key, _=int)
+    cpdef load(self, Groups groups, Int place)
     cpdef list split(self, Int start, Int end, Int style, bint is_value)
     cpdef bint is_like_address(self, Int start, Int end)
     cpdef Int end_of_url(self, Int host, Int end, bint only_ascii)

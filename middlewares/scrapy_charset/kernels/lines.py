@@ -38,6 +38,7 @@ def _narrow_codes() -> bytes:
 
 
 NARROW = _narrow_codes()
+HIGH_BYTES = 0xFF00FF00FF00FF00
 
 
 class Lines:
@@ -50,12 +51,22 @@ class Lines:
         self.count = 0
         self.has_own_entities = False
 
-    def load(self, cells: memoryview, start: int) -> None:
+    def load(self, groups: memoryview, place: int) -> None:
+        """Each group is four units of UTF-16, of which the first is the lowest."""
         with cython.nogil:
-            text, narrow = self.text[start:], NARROW
-            for index in range(min(len(cells), len(text))):
-                code = cells[index]
-                text[index] = narrow[min(code, 0xFFFF)]
+            text, narrow = self.text, NARROW
+            for index in range(len(groups)):
+                group = groups[index]
+                if group & HIGH_BYTES or not 0 <= place < len(text) - 3:
+                    for _ in range(4):
+                        if place < len(text):
+                            text[place] = narrow[group & 0xFFFF]
+                        place += group & 0xFC00 != 0xD800  # a pair has one place
+                        group >>= 16
+                else:
+                    text[place], text[place + 1] = group & 0xFF, group >> 16 & 0xFF
+                    text[place + 2], text[place + 3] = group >> 32 & 0xFF, group >> 48
+                    place += 4
 
     def split(self, start: int, end: int, style: int, is_value: bool) -> list[Row]:
         """The first fields. If they are not all, the last row says how to go on."""
