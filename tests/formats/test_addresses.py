@@ -80,3 +80,28 @@ def test_punctuation_does_not_make_a_sentence_of_a_file_name_or_a_query(value):
 def test_an_address_element_is_known_under_any_prefix():
     feed = "<urlset><image:loc>cafÃ© crÃ¨me</image:loc><image:title>{}</image:title></urlset>"
     assert read(feed.format("Le cafÃ©"), "application/xml") == (feed.format("Le café"), "repaired")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "INSERT INTO post VALUES (1,'https://example.com/p/1','{0}'),(2,'www.example.com','{0}');",
+        "VALUES (1,'see https://example.com/thÃ©',7,'{0}')",
+        r"VALUES ('https://example.com/l\'Ã©tÃ©?q=','{0}','a?id=5','{0}')",
+        "[url=https://example.com/thÃ©]{0}[/url]",
+        "([more](https://example.com/thÃ©_(boisson)),{0})",
+        "1|https://example.com/a|{0}",
+        """<a href="/l'Ã©tÃ©" name="">{0}</a>""",
+        "Name={0}",
+    ],
+)
+def test_a_url_ends_with_the_quotes_or_brackets_that_it_stands_in(line):
+    assert read(line.format("MÃ¼nchen"), "text/plain") == (line.format("München"), "repaired")
+
+
+@pytest.mark.parametrize(
+    "path", ["l'été", "Rockin',_café", "Items('thé','café')/crème", "a_(b)_café", "?a[]=b|café"]
+)
+def test_quotes_and_brackets_of_its_own_do_not_end_a_url(path):
+    text = garbled(f"See https://example.com/{path} now")
+    assert read(text, "text/plain") == (text, "clean")

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 from itertools import accumulate
+from json.encoder import encode_basestring, encode_basestring_ascii
 
 from scrapy_charset.decoding import LOST
 from scrapy_charset.formats.edits import edited
@@ -94,7 +95,8 @@ def rewrite(raw: str, syntax: Syntax, parts: Iterable[tuple[str, str]]) -> str:
             start, end = in_raw(place), in_raw(place + len(before) - shared)
             new = after[: len(after) - shared]
             if syntax is Syntax.JSON:
-                new = json.dumps(new, ensure_ascii=raw[start:end].isascii())[1:-1]
+                quoted = encode_basestring_ascii if raw[start:end].isascii() else encode_basestring
+                new = quoted(new)[1:-1]
             edits.append((start, end, new))
         place += len(before)
     return edited(raw, edits)
@@ -116,7 +118,7 @@ def _with_rest(escape: str) -> str:
     if (character := _unescaped(escape)) != escape:
         return character
     text = html.unescape(escape)
-    return text if text and escape.endswith(text[1:]) else escape
+    return text if escape.endswith(text[1:]) else escape
 
 
 @lru_cache(maxsize=8192)
@@ -131,6 +133,7 @@ def _unescaped(escape: str) -> str:
     if innermost[1] == "#":
         digits = innermost[2:].rstrip(";").lower()
         code = int(digits[1:], 16) if digits[0] == "x" else int(digits)
-        if 0xD800 <= code < 0xE000:  # half of a pair, which a repair can join
+        # Half of a pair, which a repair can join, or a control code, which Python drops.
+        if 0xD800 <= code < 0xE000 or not character:
             return chr(code)
     return character if len(character) == 1 else escape

@@ -11,11 +11,17 @@ from scrapy_charset.formats.patterns import pattern
 from scrapy_charset.formats.reading import own_lines_of
 from scrapy_charset.kernels.prose import Walker
 from scrapy_charset.kernels.tags import Tokeniser
-from scrapy_charset.kernels.vocabulary import ATTRIBUTE_NAME, ELEMENT_NAME, FIELD, JSON_SCRIPT
+from scrapy_charset.kernels.vocabulary import (
+    ATTRIBUTE_NAME,
+    ELEMENT_NAME,
+    FIELD,
+    JSON_SCRIPT,
+    WHOLE_VALUE,
+)
 from scrapy_charset.model.text_model import groups_of
 
 # In sitemaps, RSS and Atom, these elements are addresses whatever they look like.
-_FEEDS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
+_FEEDS = ("urlset", "sitemapindex", "rss", "feed", "rdf")
 _ADDRESS_ELEMENTS = ("loc", "link", "guid", "url", "uri", "id")
 # These tie one part of an XML document to another, or to a style sheet.
 _TYING_ATTRIBUTES = frozenset(
@@ -23,6 +29,8 @@ _TYING_ATTRIBUTES = frozenset(
 )
 
 _STARTS_AS_MARKUP = pattern(r"\s*<[a-zA-Z!?]", re.ASCII)
+XML_START = rf"<(?:\?xml|(?:rdf:)?(?:{'|'.join(_FEEDS)})[\s>])"
+_STARTS_AS_XML = pattern(rf"\s*+{XML_START}", re.IGNORECASE)
 _STARTS_AS_HTML = pattern(
     r"\s*+(?>(?s:<!(?=--).*?--!?>)\s*+)*+<(?i:!doctype\s+html|html|head|body)\b"
 )
@@ -33,6 +41,7 @@ _LANGUAGE = pattern(
     re.VERBOSE | re.ASCII,
 )
 LANGUAGE_WINDOW = 4096
+LONGEST_NAME = 100
 
 
 class Attribute(NamedTuple):
@@ -72,30 +81,39 @@ def verbatim_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def prose(text: str, is_xml: bool) -> Iterator[Field]:
+    """A feed is XML under any media type."""
     lines, narrow = own_lines_of(text)
-    tags = tokeniser(bytes(narrow), is_xml)
-    name, name_kind = "", None
+    tags = tokeniser(bytes(narrow), is_xml or _STARTS_AS_XML.match(text) is not None)
+    name, is_attribute = "", False
     for rows in iter(Walker(tags, lines).next_rows, []):
         for start, end, kind, style in rows:
             if kind == FIELD:
                 syntax, verbatim = STYLES[style]
                 yield new_tuple(Field, (start, end, syntax, verbatim))
             elif kind in (ELEMENT_NAME, ATTRIBUTE_NAME):
-                name, name_kind = text[start:end], kind
+                name, is_attribute = _name_at(text, start, end), kind == ATTRIBUTE_NAME
             elif kind == JSON_SCRIPT:
                 yield from json_text.prose(text, start, end)
-            elif not (name and _is_kept(text, start, end, name, name_kind, tags)):
+            elif kind != WHOLE_VALUE or not (
+                (_ties(name) if is_attribute else _is_link_of_feed(name, text, tags))
+                or is_named_address(text[start:end], _local(name))
+            ):
                 yield from in_row(text, lines, start, end, kind, style)
 
 
-def _is_kept(text: str, start: int, end: int, name: str, kind: int | None, tags: Tokeniser) -> bool:
-    """Whether the name of an XML element or attribute shows that its value is for machines."""
-    prefix, _, local = name.rpartition(":")
-    if kind == ATTRIBUTE_NAME:
-        if prefix == "xmlns" or local.lower() in _TYING_ATTRIBUTES:
-            return True
-    elif local.lower() in _ADDRESS_ELEMENTS:
-        root = text[max(tags.root_start, tags.root_end - 64) : tags.root_end]
-        if root.rpartition(":")[2] in _FEEDS:
-            return True
-    return is_named_address(text[start:end], local)
+def _name_at(text: str, start: int, end: int) -> str:
+    return text[max(start, end - LONGEST_NAME) : end]
+
+
+def _local(name: str) -> str:
+    return name.rpartition(":")[2].lower()
+
+
+def _ties(attribute: str) -> bool:
+    return attribute.startswith("xmlns:") or _local(attribute) in _TYING_ATTRIBUTES
+
+
+def _is_link_of_feed(element: str, text: str, tags: Tokeniser) -> bool:
+    if _local(element) not in _ADDRESS_ELEMENTS:
+        return False
+    return _local(_name_at(text, tags.root_start, tags.root_end)) in _FEEDS

@@ -1,7 +1,7 @@
 """Which format a document is in, and so where its prose is."""
 
-from collections.abc import Iterator
-from enum import Enum, auto
+from collections.abc import Callable, Iterator
+from enum import IntEnum, auto
 
 from scrapy_charset.formats import csv_text, json_text, markup
 from scrapy_charset.formats.fields import Field, in_text
@@ -10,13 +10,23 @@ _CODE_TYPES = ("javascript", "ecmascript", "/css")
 _TABLE_TYPES = ("/csv", "separated-values", "/x-csv", "/tsv")
 
 
-class Format(Enum):
+class Format(IntEnum):
     HTML = auto()
     XML = auto()
     JSON = auto()
     CSV = auto()
     TEXT = auto()
     NO_PROSE = auto()
+
+
+_WALKERS: dict[Format, Callable[[str], Iterator[Field]]] = {
+    Format.HTML: lambda text: markup.prose(text, False),
+    Format.XML: lambda text: markup.prose(text, True),
+    Format.JSON: lambda text: json_text.prose(text, 0, len(text)),
+    Format.CSV: csv_text.prose,
+    Format.TEXT: lambda text: in_text(text, 0, len(text)),
+    Format.NO_PROSE: lambda text: iter(()),
+}
 
 
 def format_of(text: str, media_type: str, url: str | None = None) -> Format:
@@ -49,13 +59,4 @@ def _path_of(url: str | None) -> str:
 
 def prose_of(text: str, form: Format) -> Iterator[Field]:
     """In order. Fields of plain ASCII, in which no damage can be seen, are left out."""
-    match form:
-        case Format.HTML | Format.XML:
-            return markup.prose(text, form is Format.XML)
-        case Format.JSON:
-            return json_text.prose(text, 0, len(text))
-        case Format.CSV:
-            return csv_text.prose(text)
-        case Format.TEXT:
-            return in_text(text, 0, len(text))
-    return iter(())
+    return _WALKERS[form](text)

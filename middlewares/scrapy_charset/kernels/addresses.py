@@ -3,7 +3,12 @@
 Escapes are read on the way, so that a text gives the same answers in every format.
 """
 
-from scrapy_charset.kernels.vocabulary import ADDRESS_ATTRIBUTES, EXTENSIONS, LONGEST_ADDRESS
+from scrapy_charset.kernels.vocabulary import (
+    ADDRESS_ATTRIBUTES,
+    EXTENSIONS,
+    LONGEST_ADDRESS,
+    NARROW,
+)
 
 BEYOND_ASCII = 0xFF
 LONGEST_NAME, LONGEST_SCHEME, LONGEST_PARAMETER, LONGEST_HOST_PART = 32, 16, 40, 63
@@ -86,7 +91,7 @@ class Addresses:
         if place == start:
             return otherwise
         self.next = place
-        return min(code, BEYOND_ASCII)
+        return NARROW[min(code, 0xFFFF)]
 
     def _spells(self, place: int, word: bytes) -> bool:
         same = 0

@@ -8,10 +8,13 @@ ctypedef unsigned char[::1] ByteScratch
 # From vocabulary.py
 cdef Int FIELD, IN_HTML, IN_JSON, IN_RAW_TEXT, LIKE_ADDRESS, OPEN_URL, RUNNING_TEXT, USUAL_LENGTH
 cdef Int VERBATIM
+cdef Bytes NARROW
 
 cdef Int BATCH, SPARE_ROWS
-cdef Bytes IS_TELLING, MAY_BREAK, NARROW
+cdef Bytes IS_TELLING, MAY_BREAK
 cdef Key HIGH_BYTES
+
+cdef bint is_gap(Int before, Int after) noexcept nogil
 
 
 @cython.final
@@ -33,10 +36,9 @@ cdef class Lines:
     cdef int add(self, Int start, Int end, Int kind, Int style) except -1 nogil
     cdef inline bint tells(self, Int place, Int end) except -1 nogil
     cdef int add_text(self, Int start, Int end, Int style, bint is_value) except -1 nogil
-    @cython.locals(gap=Int, following=Int, host=Int)
+    @cython.locals(length=Int, before=Int, gap=Int, following=Int, host=Int, code=cython.uchar)
     cdef Int _add_line(self, Int start, Int end, Int style) except -1 nogil
     @cython.locals(is_json=bint)
     cdef Int _after_break(self, Int place, Int style) except -1 nogil
     @cython.locals(is_beyond=bint)
     cdef Int _after_own_entity(self, Int place) except -1 nogil
-    cdef bint _is_gap(self, Int place) except -1 nogil

@@ -11,6 +11,7 @@ from scrapy_charset.kernels.vocabulary import (
     IN_JSON,
     IN_RAW_TEXT,
     LIKE_ADDRESS,
+    NARROW,
     OPEN_URL,
     RUNNING_TEXT,
     USUAL_LENGTH,
@@ -24,21 +25,14 @@ BATCH, SPARE_ROWS = 128, 16
 # In ASCII without one of these, no damage can be seen.
 IS_TELLING = bytes([byte > 127 or byte in b"&?\\\x1a" for byte in range(256)])
 MAY_BREAK = bytes([byte in b"\n\\&:.=(<>" for byte in range(256)])
+HIGH_BYTES = 0xFF00FF00FF00FF00
 
 Row = tuple[int, int, int, int]
 
 
-def _narrow_codes() -> bytes:
-    """Beyond Latin-1, it is enough to know whether it may be a misread byte of UTF-8, and which."""
-    codes = bytearray(range(256)).ljust(0x10000, b"\xff")
-    codes[ord("Г")] = 0xC3
-    for first, last in ("Œ˜", "–™"):
-        codes[ord(first) : ord(last) + 1] = b"\x80" * (ord(last) + 1 - ord(first))
-    return bytes(codes)
-
-
-NARROW = _narrow_codes()
-HIGH_BYTES = 0xFF00FF00FF00FF00
+def is_gap(before: int, after: int) -> bool:
+    """Not a space that may have been a byte of the garbled character before it."""
+    return not (0xC2 <= before <= 0xF0 or after == ord(" ") or 0x80 <= after <= 0xBF)
 
 
 class Lines:
@@ -119,24 +113,27 @@ class Lines:
 
     def _add_line(self, start: int, end: int, style: int) -> int:
         """Gives the start of the next. A long one is cut, so that each part is judged by itself."""
-        place, gap, following, host = start, 0, 0, 0
+        place = start
+        length = before = gap = following = host = 0
         while place < end:
-            if gap and place - start >= 2 * USUAL_LENGTH:
+            if gap and length >= 2 * USUAL_LENGTH:
                 place = following = gap
                 break
-            byte = self.text[place]
-            if MAY_BREAK[byte]:
-                if byte in b":.":
+            code, after = self.text[place], place + 1
+            if MAY_BREAK[code]:
+                if code in b":.":
                     following = host = self.addresses.host_after(place)
                 else:
                     following = self._after_break(place, style)
                 if following:
                     break
-                if byte == ord("\\") and self.addresses.at(place + 1) == byte:
-                    place += 1
-            elif place - start >= USUAL_LENGTH and not gap and self._is_gap(place):
-                gap = place + 1
-            place += 1
+                code = self.addresses.read(place)
+                after = self.addresses.next
+            elif length >= USUAL_LENGTH and not gap and code == ord(" "):
+                gap = after if is_gap(before, self.addresses.read(after)) else 0
+            # Its length is the same in every format, although CSV writes a quote twice.
+            length += code != ord('"')
+            place, before = after, code
         if self.tells(start, place):
             self.add(start, place, FIELD, style)
         if host:
@@ -178,10 +175,3 @@ class Lines:
             is_beyond = is_beyond or self.text[place] > 127
             place += 1
         return place + 1 if is_beyond and self.addresses.at(place) == ord(";") else 0
-
-    def _is_gap(self, place: int) -> bool:
-        """Not a space that may have been a byte of the garbled character before it."""
-        if self.text[place] != ord(" ") or 0xC2 <= self.text[place - 1] <= 0xF0:
-            return False
-        following = self.addresses.at(place + 1)
-        return following != ord(" ") and not 0x80 <= following <= 0xBF

@@ -59,6 +59,8 @@ class Walker:
         elif self.tags.is_xml and self.tags.next_attribute():
             self._add_value(self.tags.attribute_start, self.tags.attribute_end, ATTRIBUTE_NAME)
         else:
+            if self.tags.is_open and self.tags.name != VALUE:
+                self.name_start, self.name_end = self.tags.name_start, self.tags.name_end
             token = self.tags.next()
             if token == END:
                 return False
@@ -76,8 +78,6 @@ class Walker:
             if self.lines.tells(self.tags.attribute_start, self.tags.attribute_end):
                 self.lines.has_own_entities = True
             self._add_value(self.tags.attribute_start, self.tags.attribute_end, ATTRIBUTE_NAME)
-        elif token == START_TAG and self.tags.name != VALUE:
-            self.name_start, self.name_end = self.tags.name_start, self.tags.name_end
         elif token == END_TAG and self.tags.name != VALUE:
             self.name_start = self.name_end = 0
 

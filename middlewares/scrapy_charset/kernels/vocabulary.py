@@ -58,3 +58,16 @@ END, TEXT, RAW_TEXT, START_TAG, END_TAG, ENTITY_VALUE, OTHER = range(7)
 # A style is a syntax of escapes, plus VERBATIM or not.
 VERBATIM = 1
 IN_TEXT, IN_JSON, IN_QUOTED_CELL, IN_HTML, IN_ATTRIBUTE, IN_RAW_TEXT, IN_ANY = range(2, 16, 2)
+
+
+def _narrow_codes() -> bytes:
+    """Beyond Latin-1, it is enough to know whether it may be a misread byte of UTF-8, and which."""
+    codes = bytearray(range(256)).ljust(0x10000, b"\xff")
+    codes[ord("Г")] = 0xC3
+    for first, last in ("Œ˜", "–™"):
+        codes[ord(first) : ord(last) + 1] = b"\x80" * (ord(last) + 1 - ord(first))
+    return bytes(codes)
+
+
+# The byte that the kernels read for each unit of UTF-16.
+NARROW = _narrow_codes()

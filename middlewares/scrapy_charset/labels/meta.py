@@ -18,11 +18,11 @@ NEARBY = 1024
 MAX_TAGS = 8
 PRESCAN = 1024
 
-# `markup` is empty for a tag, and holds the start of an XML declaration.
 _START = pattern(
-    rb"""\s*+ (?=(?P<markup><\?xml|(?=<[a-z!?]))|)
+    rb"""\s*+ (?=(?P<xml>%s)|) (?=(?P<markup><[a-z!?])|)
         (?: (?:<\?xml\s[^<>]{0,200}?encoding\s*=\s*["']?|@charset\s*["'])
-            (?P<label>[^"'<>?;\r\n]{1,200}) )?""",
+            (?P<label>[^"'<>?;\r\n]{1,200}) )?"""
+    % markup.XML_START.encode(),
     re.IGNORECASE | re.VERBOSE,
 )
 _STRAY = pattern("[\"';<]")
@@ -49,11 +49,11 @@ def find_labels(body: bytes, media_type: str, limit: int, every: bool = False) -
         [Label(start["label"].decode("latin-1"), start.start("label"))] if start["label"] else []
     )
     is_html = "html" in media_type
-    if start["markup"] is None and (
+    if not start["markup"] and (
         not is_html or json_text.starts_as_json(body[:PRESCAN].decode("latin-1"))
     ):
         return first
-    is_xml = bool(start["markup"]) or "xml" in media_type
+    is_xml = bool(start["xml"]) or "xml" in media_type
     if first and not is_html:
         return first + _meta_labels(body, limit if every else NEARBY, every, is_xml)
     return _meta_labels(body, limit, every, is_xml) + first
