@@ -6,14 +6,17 @@ The kernels know an address by its ASCII. What is beyond that may be a sentence,
 import json
 import re
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from scrapy_charset.decoding import WESTERN, decode
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.patterns import pattern
 from scrapy_charset.formats.reading import lines_of
-from scrapy_charset.kernels.lines import Lines
 from scrapy_charset.kernels.vocabulary import EXTENSIONS, LONGEST_ADDRESS
+
+if TYPE_CHECKING:
+    from scrapy_charset.kernels.lines import Lines
 
 # Enough to see what follows a URL's ASCII, even if each character is escaped.
 LOOK_AHEAD = 200
@@ -59,7 +62,7 @@ def _full_stop() -> re.Pattern[str]:
     return re.compile("|".join(map(re.escape, forms + [json.dumps(form)[1:-1] for form in forms])))
 
 
-def url_end(text: str, lines: Lines, host: int, end: int, syntax: Syntax) -> int:
+def url_end(text: str, lines: "Lines", host: int, end: int, syntax: Syntax) -> int:
     """Where a URL in running text ends, if its ASCII is followed by more."""
     place = lines.end_of_url(host, end, True)
     if _is_over(text[host:place], escapes.read(text[place : min(end, place + LOOK_AHEAD)], syntax)):

@@ -1,13 +1,12 @@
 """A field is a stretch of prose: a line of a text node, a value or a cell, less its addresses."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scrapy_charset.formats.addresses import is_named_address, is_sentence, url_end
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.patterns import pattern
 from scrapy_charset.formats.reading import SHORT, lines_of
-from scrapy_charset.kernels.lines import Lines
 from scrapy_charset.kernels.vocabulary import (
     FIELD,
     IN_TEXT,
@@ -17,6 +16,9 @@ from scrapy_charset.kernels.vocabulary import (
     VERBATIM,
     WHOLE_VALUE,
 )
+
+if TYPE_CHECKING:
+    from scrapy_charset.kernels.lines import Lines
 
 # Most values of a table or a feed are plain ASCII, and are not worth a call of the kernel.
 _TELLING = pattern(r"[^\x00-\x19\x1b-%'->@-\[\]-\x7f]")
@@ -69,7 +71,7 @@ def _in_part(part: str, offset: int, kind: int, style: int) -> Iterator[Field]:
 
 
 def in_row(
-    text: str, lines: Lines, start: int, end: int, kind: int, style: int, offset: int = 0
+    text: str, lines: "Lines", start: int, end: int, kind: int, style: int, offset: int = 0
 ) -> Iterator[Field]:
     """The fields of a stretch that the kernel has not finished with."""
     syntax, verbatim = STYLES[style]

@@ -9,7 +9,6 @@ from scrapy_charset.formats.addresses import is_named_address
 from scrapy_charset.formats.fields import STYLES, Field, in_row, new_tuple
 from scrapy_charset.formats.patterns import pattern
 from scrapy_charset.formats.reading import own_lines_of
-from scrapy_charset.kernels.prose import Walker
 from scrapy_charset.kernels.tags import Tokeniser
 from scrapy_charset.kernels.vocabulary import (
     ATTRIBUTE_NAME,
@@ -82,6 +81,8 @@ def verbatim_spans(text: str) -> Iterator[tuple[int, int]]:
 
 def prose(text: str, is_xml: bool) -> Iterator[Field]:
     """A feed is XML under any media type."""
+    from scrapy_charset.kernels.prose import Walker  # a crawl of sound pages never needs it
+
     lines, narrow = own_lines_of(text)
     tags = tokeniser(bytes(narrow), is_xml or _STARTS_AS_XML.match(text) is not None)
     name, is_attribute = "", False

@@ -4,6 +4,7 @@ import codecs
 import re
 
 from scrapy_charset.decoding import UTF8
+from scrapy_charset.formats.patterns import pattern
 
 # UTF-32LE comes before UTF-16LE, whose mark it begins with.
 _BOMS = {
@@ -14,7 +15,7 @@ _BOMS = {
     codecs.BOM_UTF16_BE: "UTF-16BE",
     b"\x84\x31\x95\x33": "gb18030",
 }
-_BOM = re.compile(b"(%s)\\1*+" % b"|".join(map(re.escape, _BOMS)))
+_BOM = pattern(b"(%s)\\1*+" % b"|".join(map(re.escape, _BOMS)))
 
 
 def split_bom(data: bytes) -> tuple[str | None, bytes]:
