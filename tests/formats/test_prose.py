@@ -3,7 +3,7 @@ import json
 import pytest
 
 from scrapy_charset import resolve
-from tests.formats.documents import read
+from tests.formats.documents import garbled, read
 
 GARBLED, RESTORED = "Le cafÃ© du musÃ©e", "Le café du musée"
 SOUND = "<p>Déjà vu — über</p>"
@@ -95,6 +95,7 @@ def test_an_address_in_markup_that_a_value_holds_is_left():
         "caf&#xC3;&#xa9;",
         "caf&Atilde;©",
         "cafÃ&copy;",
+        "caf&Atilde&copy",
         "caf&amp;Atilde;&amp;copy;",
     ],
 )
@@ -207,3 +208,11 @@ def test_a_column_of_a_csv_response_is_known_by_its_name():
 def test_escapes_are_read_in_utf16_too():
     result = resolve(json.dumps({"a": GARBLED}).encode("utf-16"), "application/json")
     assert json.loads(result.text) == {"a": RESTORED}
+
+
+def test_an_escape_does_not_hide_a_second_kind_of_damage_in_a_line():
+    feed = "<a>{} &lt;b&gt; {}</a>"
+    german = "Die Händler verkaufen Äpfel, Käse und Gemüse, solange der Vorrat für alle reicht."
+    russian = "В субботу рядом с вокзалом откроется новый рынок."
+    damaged = feed.format(garbled(german), garbled(russian, "windows-1251"))
+    assert read(damaged, "application/xml") == (feed.format(german, russian), "repaired")

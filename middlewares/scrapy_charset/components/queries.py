@@ -35,7 +35,7 @@ def can_encode(text: str, codec: str) -> bool:
 def can_send_all(text: str, codec: str) -> bool:
     """Whether every character fits, escaped ones too. Then no address needs to be looked at."""
     escaped = " ".join({escape for pattern in _ESCAPES for escape in pattern.findall(text)})
-    return can_encode(text, codec) and can_encode(escapes.read(escaped, Syntax.JSON), codec)
+    return can_encode(text, codec) and can_encode(escapes.read(escaped, Syntax.ANY), codec)
 
 
 def tails_in(text: str) -> list[str]:

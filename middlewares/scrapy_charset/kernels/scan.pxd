@@ -9,7 +9,7 @@ from scrapy_charset.kernels.prices cimport Prices
 # From layout.py
 cdef Int REFERENCE_SLOTS, REPLACEMENT, UTF8_TABLE
 
-cdef Int MOST_WORDS, PIECE, LONGEST_NAME, INVALID, NOT_SOUGHT
+cdef Int MOST_WORDS, PIECE, LONGEST_NAME, LONGEST_OLD_NAME, INVALID, NOT_SOUGHT
 cdef Key ONES, HIGH_BITS
 
 @cython.locals(
@@ -46,6 +46,7 @@ cdef class Scanner:
     cdef inline Int _legacy(self, Int place) except? -1 nogil
     @cython.locals(is_hex=bint)
     cdef Int _reference(self, Int place) except? -1 nogil
+    cdef Int _old_name(self, Int start, Int end) except? -1 nogil
     cdef Int _named(self, Int key) except? -1 nogil
     cdef Int _number(self, Int place, Int base, Int most_digits) except? -1 nogil
     @cython.locals(is_gap=bint)

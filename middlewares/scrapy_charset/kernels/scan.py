@@ -17,7 +17,7 @@ from scrapy_charset.kernels.prices import Prices
 MOST_WORDS = 1024
 # In bytes. A longer word is noted in pieces.
 PIECE = 40
-LONGEST_NAME = 32
+LONGEST_NAME, LONGEST_OLD_NAME = 32, 6
 INVALID = NOT_SOUGHT = -2
 
 ONES = 0x0101010101010101
@@ -185,11 +185,22 @@ class Scanner:
                     key = with_letter_of_name(key, self.body[place])
                     place += 1
                 code = self._named(key) if self._byte(place) == 0x3B else 0
-                place = place if code else first
+                place = place if code else min(place, first + LONGEST_OLD_NAME)
+                while not code and place > first:
+                    code = self._old_name(first, place)
+                    place -= 0 if code else 1
             self.next = place + 1 if code and self._byte(place) == 0x3B else place
             if code != 0x26:
                 return code if code else 0x26
             place = self.next - 1
+
+    def _old_name(self, start: int, end: int) -> int:
+        """In HTML, the names of Latin-1 need no semicolon."""
+        key = 0
+        for place in range(start, end):
+            key = with_letter_of_name(key, self.body[place])
+        code = self._named(key)
+        return code if 0xA0 <= code <= 0xFF else 0
 
     def _named(self, key: int) -> int:
         slot = key & REFERENCE_SLOTS - 1

@@ -39,7 +39,7 @@ def suspects_in(text: str) -> Suspects:
 def _read(words: list[bytes] | None, encoding: str) -> Suspects:
     if not words:
         return None if words is None else []
-    return escapes.read(decode(b"\n".join(words), encoding), Syntax.JSON).split("\n")
+    return escapes.read(decode(b"\n".join(words), encoding), Syntax.ANY).split("\n")
 
 
 def may_be_damaged(words: Suspects, whole: Callable[[], str] | None = None) -> bool:
@@ -83,4 +83,4 @@ def _lines_with(word: str, text: str) -> list[str]:
         _EDGE.split(before[-REACH:])[-1] + word + _EDGE.split(after[:REACH], 1)[0]
         for before, after in pairwise(text.split(word))
     )
-    return [escapes.read(line, Syntax.JSON) for line in dict.fromkeys(lines)]
+    return [escapes.read(line, Syntax.ANY) for line in dict.fromkeys(lines)]

@@ -47,7 +47,7 @@ class Span:
             self._write(escapes.rewrite(self.raw, self.syntax, reading.parts))
         else:
             self._write(reading.text)
-            self._protect_restored_words(before.text)
+        self._protect_restored_words(before.text)
         if self.prose.text == before.text:
             return False
         self.steps += (Undone(reading.channel, before.text, self.prose.text, reading.inferred),)
@@ -57,7 +57,7 @@ class Span:
         """If other words remain, these are sound, whatever has happened to those."""
         text, old = self.prose.text, set(before.split(" "))
         words = text.split(" ")
-        if not self.prose.has_escapes and any(word in old and not word.isascii() for word in words):
+        if any(word in old and not word.isascii() for word in words):
             starts = accumulate([len(word) + 1 for word in words], initial=0)
             restored = (
                 (start, word)
@@ -67,7 +67,7 @@ class Span:
             places = [
                 at for start, word in restored for at, c in enumerate(word, start) if c > "\x7f"
             ]
-            self.prose = Prose(text, places)
+            self.prose = self.prose._replace(escaped=sorted({*self.prose.escaped, *places}))
 
     def give_up(self) -> None:
         """Half a repair would destroy what someone else could still reverse."""
