@@ -38,6 +38,12 @@ UNSEEN_SYMBOLS_SHARE = 0.1
 # In a drawn word: the bits of a character, less the more common it is, within these bounds.
 LONE_ASCII, LEAST_LONE, MOST_LONE, LONE_NON_CHARACTER = 6.0, 9.0, 14.0, 26.0
 MOST_LONE_IDEOGRAPH = 20.0
+# Latin, Greek and Cyrillic. People type one for another, and spammers do so on purpose.
+HOMOGLYPHS = (
+    "ABCEHIKMNOPTXYZaceiopxy",
+    "ΑΒ ΕΗΙΚΜΝΟΡΤΧΥΖ    ο   ",
+    "АВСЕНІКМ ОРТХ  асеіорху",
+)
 WORD_ENDINGS = "”“’‘»«›…–—™®©°²³¹¼½¾±´¨·•†\xa0"
 
 Arrays = dict[str, NDArray[np.generic]]
@@ -86,6 +92,7 @@ def fit_characters(pages: Iterable[str], masses: Floats) -> Arrays:
     return {
         "characters": np.stack([columns[n] for n in range(layout.COLUMNS)], 1).astype(np.uint16),
         "shape_costs": _steps(shape_costs),
+        "homoglyphs": _homoglyphs(),
         "case_of_shape": case_of_shape.astype(np.uint8),
         "script_costs": _steps(_script_costs(in_script)),
         "commonest": (blocks.argmin(1) + 64 * np.arange(len(blocks))).astype(np.int32),
@@ -280,6 +287,15 @@ def _script_costs(seen: Floats) -> Floats:
     return costs
 
 
+def _homoglyphs() -> NDArray[np.uint16]:
+    """For each letter up to the end of Cyrillic, what looks like it in each of the three scripts."""
+    found = np.zeros((layout.ALPHABETS_END, len(HOMOGLYPHS)), np.uint16)
+    for alike in zip(*HOMOGLYPHS, strict=True):
+        for letter in "".join(alike).replace(" ", ""):
+            found[ord(letter)] = [ord(other.strip() or "\0") for other in alike]
+    return found
+
+
 def _lone_costs(seen: Floats) -> NDArray[np.uint8]:
     bits = np.clip(-0.75 * np.log2((seen + 1) / seen[128:].sum()), LEAST_LONE, MOST_LONE)
     bits[:128] = LONE_ASCII
@@ -292,6 +308,7 @@ def _lone_costs(seen: Floats) -> NDArray[np.uint8]:
     names, kind_of = shapes.table("kind")
     # What people draw with: boxes, and half-width kana.
     bits[0x2500:0x25A0] = bits[0xFF61:0xFFA0] = LEAST_LONE
-    bits[np.isin(names, ("control", "unassigned", "private"))[kind_of]] = LONE_NON_CHARACTER
+    bits[np.isin(names, ("control", "unassigned"))[kind_of]] = LONE_NON_CHARACTER
+    bits[np.isin(names, "private")[kind_of]] = MOST_LONE  # the pictures of icon fonts
     bits[list(b"\0\t\n\r ")] = 1
     return _steps(bits)

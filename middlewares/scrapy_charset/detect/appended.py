@@ -28,7 +28,11 @@ def decode_appended(document: Document, options: Options) -> Decoded | None:
     """None unless the body has lines of both kinds."""
     stretches = list(_stretches(document.body))
     orders = {order for _, order in stretches}
-    if None not in orders or len(orders) == 1 or not all(map(options.permits, orders - {None})):
+    if (
+        None not in orders
+        or len(orders) == 1
+        or not all(map(options.permits, filter(None, orders)))
+    ):
         return None
     rest = b"".join([data for data, order in stretches if not order])
     if b"\0" in rest:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from scrapy_charset.kernels.lines import Lines
 
 # Most values of a table or a feed are plain ASCII, and are not worth a call of the kernel.
-_TELLING = pattern(r"[^\x00-\x19\x1b-%'->@-\[\]-\x7f]")
+_TELLING = pattern(r"[^\x01-\x19\x1b-%'->@-\[\]-\x7f]")
 
 
 class Field(NamedTuple):

@@ -4,11 +4,11 @@ from scrapy_charset.kernels.buffers cimport Bytes, Int, Ints, Key, Scratch, Shor
 from scrapy_charset.kernels.prices cimport Prices
 
 # From layout.py
-cdef Int ANY_LANGUAGE, ANY_WORDS, AS_REPAIRED, BASE_COST, CODE, COLUMNS, COST_OFFSET
-cdef Int DEPOSIT_SHIFT, DEPOSIT_UNIT, ENDLESS, FINGERPRINT_SHIFT, FIRST_CASE, GONE, IS_CAPITAL
-cdef Int IS_IDEOGRAPH, KNOWN_WORDS, LAST_CODE, LATIN, LETTER, LETTER_BITS, LONE_COST
-cdef Int NO_PLAIN_LETTER, NO_SCRIPT, ORDER, PLAIN_LETTER, SCRIPT, SHAPE, START_OF_TEXT, TRAITS
-cdef Int UNKNOWN_LANGUAGE, USED_UP
+cdef Int ALPHABETS, ALPHABETS_END, ANY_LANGUAGE, ANY_WORDS, AS_REPAIRED, BASE_COST, CODE
+cdef Int COLUMNS, COST_OFFSET, DEPOSIT_SHIFT, DEPOSIT_UNIT, ENDLESS, FINGERPRINT_SHIFT
+cdef Int FIRST_CASE, GONE, IS_CAPITAL, IS_IDEOGRAPH, KNOWN_WORDS, LAST_CODE, LATIN, LETTER
+cdef Int LETTER_BITS, LONE_COST, LONGEST_WORD, NO_PLAIN_LETTER, NO_SCRIPT, ORDER, PLAIN_LETTER
+cdef Int SCRIPT, SHAPE, START_OF_TEXT, TRAITS, UNKNOWN_LANGUAGE, USED_UP
 
 cdef Key ALL_BITS, MIXER, HISTORY
 
@@ -23,12 +23,12 @@ cdef Int with_cell(Key digest, Key cell) noexcept nogil
 @cython.final
 cdef class Pricer:
     cdef readonly Prices prices
-    cdef Shorts characters, offsets
+    cdef Shorts characters, homoglyphs, offsets
     cdef Bytes shape_costs, case_of_shape, script_costs
     cdef Ints grams
     cdef Scratch cells
     cdef Int shapes, scripts, homes, script, stem
-    cdef bint has_accents
+    cdef bint has_accents, is_mixed
 
     cpdef Int cost_of(self, Ints text)
     cdef inline Int trait(self, Int cell, Int column) except? -1 nogil
@@ -37,7 +37,12 @@ cdef class Pricer:
     cdef Int script_of(self, Int start, Int end) except? -1 nogil
     cdef Int change_of_script(self, Int before, Int after) except? -1 nogil
     cdef Int enter(self, Int script) except? -1 nogil
+    @cython.locals(is_mixed=bint)
     cdef Int word(self, Int start, Int end, Int family, Int leeway, Int bound) except? -1 nogil
+    @cython.locals(cell=Int)
+    cdef Int _in_alphabet(
+        self, Int start, Int end, Int alphabet, Int family, Int bound
+    ) except? -1 nogil
     cdef Int spelled(self, Int start, Int end, Int family, Int bound) except? -1 nogil
     @cython.locals(in_word=bint)
     cdef Int _shapes(self, Int start, Int end, bint without_accents) except? -1 nogil

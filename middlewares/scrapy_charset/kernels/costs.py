@@ -12,6 +12,8 @@ from collections.abc import Mapping
 import cython
 
 from scrapy_charset.kernels.layout import (
+    ALPHABETS,
+    ALPHABETS_END,
     ANY_LANGUAGE,
     ANY_WORDS,
     AS_REPAIRED,
@@ -33,6 +35,7 @@ from scrapy_charset.kernels.layout import (
     LETTER,
     LETTER_BITS,
     LONE_COST,
+    LONGEST_WORD,
     NO_PLAIN_LETTER,
     NO_SCRIPT,
     ORDER,
@@ -88,13 +91,15 @@ class Pricer:
         self.shape_costs = model["shape_costs"]
         self.case_of_shape = model["case_of_shape"]
         self.script_costs = model["script_costs"]
+        self.homoglyphs = model["homoglyphs"]
         self.offsets = model["offsets"]
         self.grams = model["grams"]
         self.shapes = len(self.case_of_shape)
         self.scripts = round(len(self.script_costs) ** 0.5)
         self.homes = len(self.grams) - (1 << 16)
-        self.cells = array("i", bytes(4 * size))
-        self.script, self.stem, self.has_accents = START_OF_TEXT, 0, False
+        self.cells = array("i", bytes(4 * (size + LONGEST_WORD)))
+        self.script, self.stem = START_OF_TEXT, 0
+        self.has_accents = self.is_mixed = False
 
     def cost_of(self, text: memoryview) -> int:
         """Of whole words in the languages that the model knows."""
@@ -148,6 +153,7 @@ class Pricer:
         best += self.prices.guest_word if family != ANY_LANGUAGE else 0
         shapes = self._shapes(start, end, False)
         best = min(best, shapes + self._letters(start, family, min(best, bound) - shapes))
+        is_mixed = self.is_mixed
         price = self.prices.odd_word if leeway == AS_REPAIRED else 0
         if family != ANY_LANGUAGE:
             price += self.prices.guest_word
@@ -157,7 +163,24 @@ class Pricer:
             return best
         paid = price + self.prices.unknown_word
         paid += self._shapes(start, end, True) if self.has_accents else shapes
-        return min(best, paid + self._letters(start, UNKNOWN_LANGUAGE, min(best, bound) - paid))
+        best = min(best, paid + self._letters(start, UNKNOWN_LANGUAGE, min(best, bound) - paid))
+        for alphabet in range(ALPHABETS if is_mixed and end - start <= LONGEST_WORD else 0):
+            best = min(best, self._in_alphabet(start, end, alphabet, family, min(best, bound)))
+        return best
+
+    def _in_alphabet(self, start: int, end: int, alphabet: int, family: int, bound: int) -> int:
+        """As a word in which some letters were typed as those of another alphabet."""
+        script = self.trait(self.homoglyphs[0x41 * ALPHABETS + alphabet], SCRIPT)
+        spare = len(self.cells) - LONGEST_WORD - start
+        for place in range(start, end):
+            cell = self.cells[place]
+            if self.trait(cell, SCRIPT) not in (NO_SCRIPT, script) and not cell & USED_UP:
+                cell = self.homoglyphs[min(cell & CODE, ALPHABETS_END - 1) * ALPHABETS + alphabet]
+                if not cell:
+                    return ENDLESS
+            self.cells[spare + place] = cell
+        price = self.prices.homoglyph
+        return price + self.spelled(spare + start, spare + end, family, bound - price)
 
     def spelled(self, start: int, end: int, family: int, bound: int) -> int:
         shapes = self._shapes(start, end, False)
@@ -167,7 +190,7 @@ class Pricer:
         """All that is the same in every language. It comes first, as it needs no n-grams."""
         self.stem = min(end, self._without_possessive(start, end))
         total = self.prices.possessive if self.stem < end else 0
-        in_word = self.has_accents = False
+        in_word = self.has_accents = self.is_mixed = False
         script = NO_SCRIPT
         shape = self.trait(32, SHAPE)
         case = FIRST_CASE
@@ -191,6 +214,7 @@ class Pricer:
                 if script and own != script:
                     total += self.change_of_script(script, own)
                     total += self.prices.script_inside_word if in_word else 0
+                    self.is_mixed = True
                 script = own
             in_word = self.characters[row + LETTER] != 0
             total += 0 if in_word else self.characters[row + BASE_COST]

@@ -50,7 +50,7 @@ cdef class Lattice:
     ) except? -1 nogil
     cdef inline bint _may_be_lead(self, Int place) except? -1 nogil
     cdef inline bint _is_tail_for(self, Int row, Int place) except? -1 nogil
-    cdef inline Int _first_record(self, Int place, bint is_seen) except? -1 nogil
+    cdef inline Int _first_record(self, Int place, Int is_seen) except? -1 nogil
     cdef inline Int _after_mark(self, Int row, Int place) except? -1 nogil
     @cython.locals(is_better=bint, is_marked=bint, is_cut=bint, is_unpaired=bint)
     cdef int _offer_stand_in(self, Int place) except? -1 nogil

@@ -81,9 +81,9 @@ class Lattice:
         self.option_ranks = array("i", bytes(4 * MOST_OPTIONS + 4))
         self.lead = self.options = self.arc = self.arc_end = self.tails = self.allowed = 0
         self.wear = self.twins = NO_TABLE
-        self.broken = self.strays = self.whole = self.first_twin = self.pairs = self.family = self.possible = (
-            self.end
-        ) = self.inferred = self.dearest = 0
+        self.broken = self.strays = self.whole = self.first_twin = self.pairs = self.family = (
+            self.possible
+        ) = self.end = self.inferred = self.dearest = 0
 
     def survey(self, wear: int, twins: int) -> int:
         """How many bytes stand as UTF-8 would have them, in `pairs`. The others are `strays`.
@@ -196,7 +196,9 @@ class Lattice:
         if not self.possible or place + 1 == self.reader.size or self.reader.raw[place + 1] < 128:
             return False
         row = self._first_record(place, True)
-        return row != 0 and self.wears[row + IS_FIRST_BYTE] and self._is_tail_for(row, place + 1)
+        return (
+            row != 0 and self.wears[row + IS_FIRST_BYTE] != 0 and self._is_tail_for(row, place + 1)
+        )
 
     def _look_alike(self, place: int, stop: int, cell: int) -> int:
         """A word's last letter and the signs after it can spell UTF-8, as in `PÅ…` and `Å²`."""
@@ -269,7 +271,7 @@ class Lattice:
         value = self.reader.raw[place] if 0 <= place < self.reader.size else 0
         return is_tail(value) and self.wears[self.wear + value] & self.wears[row + WEAR_BIT] != 0
 
-    def _first_record(self, place: int, is_seen: bool) -> int:
+    def _first_record(self, place: int, is_seen: int) -> int:
         """Of the wear that leaves the character which is seen here, or else leaves nothing."""
         mark = min(self._as_seen(place), BEYOND_ASCII) if is_seen else 0
         return self.wears[self.wear + FIRST_RECORDS + mark] if mark or not is_seen else 0
@@ -349,7 +351,7 @@ class Lattice:
                     stand_in = other
         following = self._as_seen(stop)
         is_marked = following == REPLACEMENT or following == 0x3F
-        is_cut = stop == self.reader.size or following == 0x2E
+        is_cut = stop == self.reader.size or following == self._as_seen(stop + 1) == 0x2E
         price = self.prices.lost_byte
         if missing and is_marked:
             stop, price = stop + 1, price // 2

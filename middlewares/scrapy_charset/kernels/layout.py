@@ -24,6 +24,8 @@ NO_PLAIN_LETTER = 1
 IS_CAPITAL, ENDS_WORDS, IS_IDEOGRAPH = 1, 2, 4
 # Letters from here on are too many for a page to show which of them its language has.
 ALPHABET_SIZE = 0x2E80
+# Latin, Greek and Cyrillic end here. They have letters that look alike.
+ALPHABETS_END, ALPHABETS = 0x530, 3
 
 # Whose letters are expected. The families of hypotheses.toml follow, that of English first.
 ANY_LANGUAGE, UNKNOWN_LANGUAGE, FIRST_FAMILY = range(3)

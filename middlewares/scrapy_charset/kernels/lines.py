@@ -23,7 +23,7 @@ from scrapy_charset.kernels.vocabulary import (
 BATCH, SPARE_ROWS = 128, 16
 
 # In ASCII without one of these, no damage can be seen.
-IS_TELLING = bytes([byte > 127 or byte in b"&?\\\x1a" for byte in range(256)])
+IS_TELLING = bytes([byte > 127 or byte in b"&?\\\x1a\0" for byte in range(256)])
 MAY_BREAK = bytes([byte in b"\n\\&:.=(<>" for byte in range(256)])
 HIGH_BYTES = 0xFF00FF00FF00FF00
 

@@ -30,6 +30,7 @@ cdef class Prices:
     cdef public Int misplaced_mark
     cdef public Int second_wear
     cdef public Int often_partial
+    cdef public Int homoglyph
     cdef public Int hopeless
     cdef public Int odd_evidence
     cdef public Int switch

@@ -33,6 +33,7 @@ class Prices:
         self.misplaced_mark = steps["misplaced_mark"]
         self.second_wear = steps["second_wear"]
         self.often_partial = steps["often_partial"]
+        self.homoglyph = steps["homoglyph"]
         self.hopeless = steps["hopeless"]
         self.odd_evidence = steps["odd_evidence"]
         self.switch = steps["switch"]

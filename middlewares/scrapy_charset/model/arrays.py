@@ -11,7 +11,7 @@ from scrapy_charset.model.hypotheses import MODEL_FOLDER
 
 FORMATS: dict[str, Literal["b", "B", "H", "i"]] = {
     "characters": "H", "shape_costs": "B", "case_of_shape": "B", "script_costs": "B",
-    "offsets": "H", "grams": "i", "commonest": "i",
+    "offsets": "H", "grams": "i", "commonest": "i", "homoglyphs": "H",
     "decoders": "i", "encoders": "i", "wears": "i", "references": "i",
     "symbols": "H", "evidence": "b",
 }  # fmt: skip

@@ -30,7 +30,7 @@ MOST_LAYERS = 12
 # Enough sound fields to show the letters of a group's language.
 SOUND_SAMPLE = 200
 # One character in so many.
-MOST_LOST = 4
+MOST_LOST = 8
 _NAME = re.compile(r"\s*(?:\S{1,30} ){0,2}\S{1,30}\s*")
 
 

@@ -195,8 +195,8 @@ def costs(
     if (not only or only.run) and _MAY_BE_RECODED.search(text):
         row += [entry for entry in _recoded(text) if only in (None, entry.channel)]
     has_mark = only in (None, DESTROYED) and _MARK.search(text)
-    if has_mark and (gain := kernels.marks.gain_of(cells, is_loss_expected) / STEPS_PER_BIT) > 0:
-        row.append(Entry(DESTROYED, gain, gain, kernels.marks.digest))
+    if has_mark and (bits := kernels.marks.gain_of(cells, is_loss_expected) / STEPS_PER_BIT) > 0:
+        row.append(Entry(DESTROYED, bits, bits, kernels.marks.digest))
     return row
 
 
