@@ -17,6 +17,7 @@ cpdef Int bucket_of(Key key) noexcept nogil
 cpdef Int home_of(Key key, Key homes) noexcept nogil
 cpdef Int fingerprint_of(Key key) noexcept nogil
 cdef bint is_space(Int cell) noexcept nogil
+cdef bint is_filler(Int cell) noexcept nogil
 cdef Int with_cell(Key digest, Key cell) noexcept nogil
 
 

@@ -79,6 +79,11 @@ def is_space(cell: int) -> bool:
     return cell <= 32 and cell != 0x1A
 
 
+def is_filler(cell: int) -> bool:
+    """A soft hyphen, or the stroke that stretches an Arabic word."""
+    return cell & CODE == 0xAD or cell & CODE == 0x640
+
+
 def with_cell(digest: int, cell: int) -> int:
     """A short hash, by which equal texts are known."""
     return ((digest + cell + 1) * MIXER & ALL_BITS) >> 17
@@ -198,7 +203,7 @@ class Pricer:
             cell = self.cells[place] if place < self.stem else 32
             if cell & USED_UP:
                 continue
-            if cell & CODE == 0xAD and in_word and self._is_hyphenation(place):
+            if in_word and is_filler(cell) and self._is_hyphenation(place):
                 total += self.prices.soft_hyphen
                 continue
             row = min(cell & CODE, LAST_CODE) * COLUMNS
@@ -229,7 +234,7 @@ class Pricer:
             if total - deposit > bound:
                 break
             cell = self.cells[place] if place < self.stem else 32
-            if cell & USED_UP or (cell & CODE == 0xAD and in_word and self._is_hyphenation(place)):
+            if cell & USED_UP or (in_word and is_filler(cell) and self._is_hyphenation(place)):
                 continue
             row = min(cell & CODE, LAST_CODE) * COLUMNS
             letter = self.characters[row + LETTER]

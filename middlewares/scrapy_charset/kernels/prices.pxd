@@ -31,6 +31,7 @@ cdef class Prices:
     cdef public Int second_wear
     cdef public Int often_partial
     cdef public Int homoglyph
+    cdef public Int decisive
     cdef public Int hopeless
     cdef public Int odd_evidence
     cdef public Int switch

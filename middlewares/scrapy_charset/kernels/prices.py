@@ -34,6 +34,7 @@ class Prices:
         self.second_wear = steps["second_wear"]
         self.often_partial = steps["often_partial"]
         self.homoglyph = steps["homoglyph"]
+        self.decisive = steps["decisive"]
         self.hopeless = steps["hopeless"]
         self.odd_evidence = steps["odd_evidence"]
         self.switch = steps["switch"]

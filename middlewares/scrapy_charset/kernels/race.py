@@ -69,6 +69,7 @@ class Race:
                     self.alive[self.count] = entrant
                     self.losses[entrant] = self.digests[entrant] = 0
                     self.count += 1
+            self._drop(priors)
             for turn in range(self.words.count):
                 if self.count < 2:
                     break
@@ -222,6 +223,7 @@ class Race:
             LATIN if self.after_english else home, script
         )
         cost += self.pricer.change_of_script(script, LATIN) if self.before_english else 0
+        bound -= cost
         key = costs.with_cell(costs.with_cell(self.digest, self.turn), 2 * family + is_trusted)
         slot = key % MEMORY
         # A sum that was cut short is still good for a lower bound.

@@ -13,7 +13,7 @@ cdef Int FOUND_COLUMNS, GONE, IS_COMMON, LATIN, LETTER, NO_TABLE, READ, REFUTED,
 cdef Int START_OF_TEXT, TWINS, UNSURE, USED_UP, UTF8_TABLE, WAY_COLUMNS, WEAR, WRITTEN
 
 cdef Int NOT_YET, FEW_CHARACTERS, CONTEXT_WORDS, SURE_CHARACTERS, SHARES
-cdef Int IN_UTF8, IN_LEGACY, IN_WORN_UTF8
+cdef Int FIRST, IN_UTF8, IN_LEGACY, IN_WORN_UTF8
 
 
 @cython.final
@@ -29,8 +29,8 @@ cdef class Search:
     cdef Scratch word_starts, word_scripts, word_entries, word_costs, leading, totals
     cdef Int families, length, words, gain, doubt, digest, excess, letters, keep_price, sound_price
     cdef Int trust, family, context, floor, last_odd, beyond_ascii, last_word
-    cdef Int run_price, whole, loaded, patience
-    cdef bint is_table, has_kept
+    cdef Int run_price, whole, loaded, patience, rivals, count, best_net
+    cdef bint is_table, is_exact, has_kept
     cdef readonly bint is_whole
     cdef LongScratch spellings, read_keys
     cdef Scratch read_costs, read_scripts, spelled
@@ -38,14 +38,16 @@ cdef class Search:
     cpdef expect(self, Bytes familiar, Int trust)
     cpdef Int search(self, Ints text, Ints chosen, LongScratch found)
     cdef int load(self, Ints text) except? -1 nogil
-    cdef bint _is_no_chance(self) except? -1 nogil
+    cdef Int _through(self, Ints chosen, LongScratch found) except? -1 nogil
     @cython.locals(is_likely=bint)
-    cdef inline Int _turn_of(self, Int row, Int spelled, Int least) except? -1 nogil
+    cdef int _try(self, Int way, Int price, Int turn, LongScratch found) except? -1 nogil
+    @cython.locals(is_good=bint, is_sure=bint)
+    cdef int _narrow(self, Int row, Int net) except? -1 nogil
+    @cython.locals(is_likely=bint, is_rival=bint)
+    cdef inline Int _turn_of(self, Int row, Int index, Int least) except? -1 nogil
     @cython.locals(is_utf8=bint)
     cdef bint _load(self, Int row, Int least) except? -1 nogil
-    cdef Int _survey(self, Ints chosen) except? -1 nogil
-    @cython.locals(is_settled=bint, is_likely=bint)
-    cdef Int _through(self, Ints chosen, LongScratch found) except? -1 nogil
+    cdef Int _survey(self, Ints chosen, Int start, Int end, Int least) except? -1 nogil
     @cython.locals(is_utf8=bint, has_bytes=bint, has_others=bint, is_readable=bint)
     cdef bint _walk(self, Int row) except? -1 nogil
     cdef bint _is_spelled_before(self, Int latest) except? -1 nogil

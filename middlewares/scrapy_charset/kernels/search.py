@@ -45,7 +45,7 @@ FEW_CHARACTERS, CONTEXT_WORDS = 6, 8
 SURE_CHARACTERS = 4
 SHARES = 1024
 # The turns of the search.
-IN_UTF8, IN_LEGACY, IN_WORN_UTF8 = range(3)
+FIRST, IN_UTF8, IN_LEGACY, IN_WORN_UTF8 = range(4)
 
 
 class Search:
@@ -71,8 +71,9 @@ class Search:
         self.patience = self.kept_row = self.edge_count = self.inferred = 0
         self.familiar = b""
         self.loaded = NO_TABLE
-        self.is_table = self.is_whole = self.has_kept = False
+        self.is_table = self.is_exact = self.is_whole = self.has_kept = False
         self.length = self.words = self.gain = self.doubt = self.digest = 0
+        self.rivals = self.count = self.best_net = 0
         self.whole = self.excess = self.letters = self.keep_price = self.sound_price = 0
         self.run_price = self.last_word = self.trust = self.family = self.context = self.floor = (
             self.last_odd
@@ -122,49 +123,66 @@ class Search:
 
     def _through(self, chosen: memoryview, found: memoryview) -> int:
         """The ways that look likeliest go first, so that the others are dropped sooner."""
-        self.loaded = NO_TABLE
-        least_spelled = self._survey(chosen)
-        count = best_net = 0
-        is_settled = False
-        for turn in range(3):
-            for index in range(len(chosen) // 2):
-                way, price = chosen[2 * index], chosen[2 * index + 1]
-                row = way * WAY_COLUMNS
-                if self._turn_of(row, self.spelled[index], least_spelled) != turn:
-                    continue
-                if not self._load(row, 1):
-                    continue
-                if self.is_table and not self.trust:
-                    return 0  # in any other encoding, a table of characters is just another table
-                self.floor = max(0, best_net + price - self.prices.rival)
-                self.floor = -self.trust if self.trust else self.floor
-                is_likely = self.ways[row + IS_COMMON] and best_net < self.prices.rival
-                self.patience = ENDLESS if turn == IN_UTF8 or is_likely else 1
-                if not self._walk(row) or self.gain <= self.floor:
-                    continue
-                if turn == IN_LEGACY and self.digest and not self.trust:
-                    self.gain -= self._behind(self.family)
-                if self.gain > self.floor:
-                    at = count * FOUND_COLUMNS
-                    found[at], found[at + 1] = way, self.gain
-                    found[at + 2], found[at + 3] = self.doubt, self.digest
-                    net = self.gain - self.doubt - price
-                    if net > best_net or not count:
-                        self._copy(count)
-                    best_net = max(best_net, net)
-                    is_settled = is_settled or (self.gain > price and self._is_no_chance())
-                    count += 1
-            if is_settled:
+        self.loaded = self.rivals = NO_TABLE
+        self.count = self.best_net = 0
+        self.is_table = self.is_exact = False
+        least = self._survey(chosen, 0, 1, 1)
+        for turn in range(4):
+            if turn == IN_UTF8 and self.rivals == NO_TABLE:
+                least = self._survey(chosen, 1, len(chosen) // 2, least)
+            for index in range(len(chosen) // 2 if turn else 1):
+                if self._turn_of(chosen[2 * index] * WAY_COLUMNS, index, least) == turn:
+                    self._try(chosen[2 * index], chosen[2 * index + 1], turn, found)
+            if self.is_table and not self.trust:
+                return 0  # in any other encoding, a table of characters is just another table
+            if self.is_exact and turn:
                 break
-        return count
+        return self.count
 
-    def _turn_of(self, row: int, spelled: int, least: int) -> int:
+    def _try(self, way: int, price: int, turn: int, found: memoryview) -> None:
+        row = way * WAY_COLUMNS
+        self.floor = max(0, self.best_net + price - self.prices.rival)
+        self.floor = -self.trust if self.trust else self.floor
+        is_likely = self.ways[row + IS_COMMON] and self.best_net < self.prices.rival
+        self.patience = ENDLESS if turn != IN_WORN_UTF8 or is_likely else 1
+        if not self._load(row, 1) or not self._walk(row):
+            self.gain = self.floor
+        elif self.gain > self.floor and self.ways[row + WRITTEN] != UTF8_TABLE:
+            self.gain -= self._behind(self.family) if self.digest and not self.trust else 0
+        if self.gain > self.floor:
+            at, net = self.count * FOUND_COLUMNS, self.gain - self.doubt - price
+            found[at], found[at + 1] = way, self.gain
+            found[at + 2], found[at + 3] = self.doubt, self.digest
+            if net > self.best_net or not self.count:
+                self._copy(self.count)
+            self.best_net = max(self.best_net, net)
+            self.count += 1
+            self._narrow(row, net)
+
+    def _narrow(self, row: int, net: int) -> None:
+        """Good text that a way gives throughout can be bettered only by a way of its kin.
+
+        Legacy text spells UTF-8 throughout only by chance, and only if it is very short.
+        """
+        if self.ways[row + WRITTEN] != UTF8_TABLE:
+            is_good = self.excess <= 0 and not self.has_kept and self.family != ANY_LANGUAGE
+            self.rivals = self.family if is_good and net > self.prices.decisive else self.rivals
+        elif net > 0 and self.whole > 0:
+            is_sure = self.whole >= SURE_CHARACTERS or self.excess <= self.prices.rival
+            self.is_exact = self.is_exact or is_sure
+
+    def _turn_of(self, row: int, index: int, least: int) -> int:
         """Only the commonest damage is believed where the bytes hardly look like UTF-8."""
         if self.ways[row + WRITTEN] != UTF8_TABLE:
-            return IN_LEGACY
-        if spelled < least:
+            is_rival = self.rivals == NO_TABLE or self.rivals == self.ways[row + FAMILY]
+            return FIRST if not index else IN_LEGACY if is_rival else NO_TABLE
+        if self.rivals != NO_TABLE:
+            return NO_TABLE
+        if not index and 4 * self.spelled[index] > 3 * SHARES:
+            return FIRST
+        if self.spelled[index] < least:
             return IN_WORN_UTF8 if self.ways[row + IS_COMMON] else NO_TABLE
-        is_likely = self.ways[row + IS_COMMON] or 4 * spelled > 3 * SHARES
+        is_likely = self.ways[row + IS_COMMON] or 4 * self.spelled[index] > 3 * SHARES
         return IN_UTF8 if is_likely else IN_WORN_UTF8
 
     def _load(self, row: int, least: int) -> bool:
@@ -177,14 +195,12 @@ class Search:
             self.is_table = self.is_table or self.reader.is_table
         return True
 
-    def _survey(self, chosen: memoryview) -> int:
+    def _survey(self, chosen: memoryview, start: int, end: int, least: int) -> int:
         """Notes what share of the bytes each way takes for UTF-8, and gives the share that will do.
 
         The more of them one way explains, the more its rivals must.
         """
-        least = 1
-        self.is_table = False
-        for index in range(len(chosen) // 2):
+        for index in range(start, end):
             row = chosen[2 * index] * WAY_COLUMNS
             self.spelled[index] = self.spellings[index] = 0
             if self.ways[row + WRITTEN] != UTF8_TABLE:
@@ -199,14 +215,6 @@ class Search:
                 self.spelled[index] = SHARES * spelled // (spelled + self.lattice.strays)
                 least = max(least, 2 * self.spelled[index] - SHARES - SHARES // 8)
         return least
-
-    def _is_no_chance(self) -> bool:
-        """Legacy text spells UTF-8 throughout only by chance, and only if it is very short."""
-        if self.whole < 0:
-            return False
-        return self.whole >= SURE_CHARACTERS or (
-            self.whole > 0 and self.excess <= self.prices.rival
-        )
 
     def _is_spelled_before(self, latest: int) -> bool:
         """A table that gives the same bytes as a commoner one gives the same reading."""
@@ -225,7 +233,7 @@ class Search:
         self.run_price = self.prices.partly_sound_legacy + self.trust
         self.pricer.script = START_OF_TEXT
         self.family = self.ways[row + FAMILY]
-        self.whole = 0 if is_utf8 else -ENDLESS
+        self.whole = 0
         self.lattice.inferred, self.has_kept = 0, False
         if is_utf8:
             self.lattice.survey(self.ways[row + WEAR], self.ways[row + TWINS])

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import filterfalse
 from typing import NamedTuple
 
 from scrapy_charset.decoding import BEYOND_ASCII, LOST
@@ -13,15 +12,16 @@ from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
 from scrapy_charset.repair import certain
 from scrapy_charset.repair.choice import Choice, Row, choose, is_close, net_of, price_of_one_more
+from scrapy_charset.repair.screening import is_suspect
 from scrapy_charset.repair.span import Span
 from scrapy_charset.repair.table import (
-    DESTROYED,
     LONGEST_FIELD,
     Entry,
     Prose,
     Reading,
     costs,
     familiar_letters,
+    gain_of_last_letters,
     reading_of,
 )
 
@@ -45,9 +45,9 @@ class Context(NamedTuple):
 def repair(spans: Sequence[Span], verbatim: Sequence[Span], context: Context) -> None:
     """`verbatim` spans are changed only if the whole page was misread."""
     # A lone letter, as in an index, is as good in one alphabet as in another.
-    verbatim = [*verbatim, *filter(_is_lone_letter, spans)]
-    spans = list(filterfalse(_is_lone_letter, spans))
-    odd = [span for span in spans if is_odd(span.prose.text)]
+    if letters := {span for span in spans if _is_lone_letter(span)}:
+        verbatim, spans = [*verbatim, *letters], [span for span in spans if span not in letters]
+    odd = [span for span in spans if is_suspect(span.prose.text)]
     if not odd:
         return
     suspects = set(odd)
@@ -69,8 +69,7 @@ def _find_last_letters(spans: Sequence[Span], losses: int) -> None:
     price = price_of_one_more(losses, len(asking))
     for span in asking:
         if _NAME.fullmatch(span.raw):
-            row = costs(span.prose, only=DESTROYED, is_loss_expected=True)
-            span.is_unreadable = bool(row) and row[0].gain > price
+            span.is_unreadable = gain_of_last_letters(span.prose) > price
 
 
 def _is_lone_letter(span: Span) -> bool:
@@ -141,7 +140,11 @@ def _choose(odd: list[Span], sound: list[Span], size: int, language: str | None)
     fields = [
         span.prose if len(span.prose.text) <= LONGEST_FIELD else Prose("") for span in odd + sound
     ]
-    table = [costs(field) for field in fields[: len(odd)]] + [[] for _ in sound]
+    table, first = list[Row](), None
+    for field in fields[: len(odd)]:
+        table.append(row := costs(field, first=first))
+        first = next((e.channel for e in row if e.reading and net_of(e, {}) > 0), first)
+    table += [[] for _ in sound]
     # The fields that no channel improves show which letters are at home here.
     sample = [field.text for field, row in zip(fields, table, strict=True) if not row]
     familiar = b""
@@ -150,7 +153,7 @@ def _choose(odd: list[Span], sound: list[Span], size: int, language: str | None)
         familiar = familiar_letters([*sample, alphabet_of(language or "")])
     if familiar:
         table = [
-            costs(f, familiar) if row and is_close(row) else row
+            costs(f, familiar, first=first) if row and is_close(row) else row
             for f, row in zip(fields, table, strict=True)
         ]
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise, product
 
 from scrapy_charset.decoding import LOST, UTF8, decode, decoder_of, keeps_ascii
-from scrapy_charset.document import Document, scan
+from scrapy_charset.document import Document, is_odd, scan
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.kernels.layout import NO_TABLE
@@ -19,6 +19,7 @@ from scrapy_charset.repair.table import Prose, costs
 
 # Past these, it is quicker to tokenise the page than to look at the lines of a word.
 REACH, MOST_LINES = 300, 8
+LONG_FIELD, FEW_WORDS = 48, 3
 _EDGE = re.compile('[<>"\n]')
 
 Suspects = list[str] | None  # None if they are too many to list, or some bytes are not valid
@@ -34,6 +35,16 @@ def suspect_words(document: Document, encoding: str) -> Suspects:
 
 def suspects_in(text: str) -> Suspects:
     return _read(scan(text.encode(errors="surrogatepass")).odd_words, UTF8)
+
+
+def is_suspect(text: str) -> bool:
+    """Whether a field needs the search. A long one with few odd words is judged by those."""
+    if not is_odd(text):
+        return False
+    if len(text) < LONG_FIELD:
+        return True
+    words = suspects_in(text)
+    return words is None or len(words) > FEW_WORDS or may_be_damaged(words)
 
 
 def _read(words: list[bytes] | None, encoding: str) -> Suspects:

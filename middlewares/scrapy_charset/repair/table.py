@@ -117,12 +117,13 @@ def _family_scripts() -> memoryview:
 
 
 @cache
-def _chosen(only: Channel | None) -> memoryview:
+def _chosen(only: Channel | None, first: Channel | None = None) -> memoryview:
     """Numbers and prices. Channels with one table are neighbours, and the commonest go first."""
     prices = lone_prices()
     ranks = {c.table: prices[c] for c in sorted(channels(), key=lambda c: -prices[c])}
     ranks[channels()[0].table] = 0
     chosen = [only] if only else sorted(channels(), key=lambda c: (ranks[c.table], c.table))
+    chosen.sort(key=lambda channel: channel is not first)
     return memoryview(
         array("i", [n for c in chosen for n in (channels().index(c), steps(prices[c]))])
     )
@@ -179,13 +180,16 @@ def costs(
     familiar: bytes = b"",
     only: Channel | None = None,
     trust: float = 0,
-    is_loss_expected: bool = False,
+    first: Channel | None = None,
 ) -> list[Entry]:
-    """The field's row, for all channels or `only` one. It has those that lose less than `trust`."""
+    """The field's row, for all channels or `only` one. It has those that lose less than `trust`.
+
+    The search is quicker if its winner comes `first`.
+    """
     kernels, text, cells = _prepared(field, familiar, trust)
     row = []
     if (not only or only in _ways()) and not text.isascii():
-        count = kernels.search.search(cells, _chosen(only), kernels.found)
+        count = kernels.search.search(cells, _chosen(only, first), kernels.found)
         for number in range(count):
             way, gain, doubt, digest = kernels.found[number * FOUND_COLUMNS :][:FOUND_COLUMNS]
             channel, is_kept = channels()[way], number == kernels.search.kept_row
@@ -195,9 +199,15 @@ def costs(
     if (not only or only.run) and _MAY_BE_RECODED.search(text):
         row += [entry for entry in _recoded(text) if only in (None, entry.channel)]
     has_mark = only in (None, DESTROYED) and _MARK.search(text)
-    if has_mark and (bits := kernels.marks.gain_of(cells, is_loss_expected) / STEPS_PER_BIT) > 0:
+    if has_mark and (bits := kernels.marks.gain_of(cells, False) / STEPS_PER_BIT) > 0:
         row.append(Entry(DESTROYED, bits, bits, kernels.marks.digest))
     return row
+
+
+def gain_of_last_letters(field: Prose) -> float:
+    """As that of the destroyed channel, if a mark at the end of a word can be a letter too."""
+    kernels, _, cells = _prepared(field, b"", 0)
+    return kernels.marks.gain_of(cells, True) / STEPS_PER_BIT
 
 
 def _recoded(text: str) -> Iterator[Entry]:
