@@ -73,7 +73,7 @@ class Unpacker:
         self.failure: Exception | None = None
         self.bytes_read = len(self._input)
         self.has_whole_member = False
-        self.start, self._position = b"", 0
+        self._position = 0
         self._members: deque[tuple[int, int]] = deque(maxlen=BLOCK)
         self._pieces = self._unpacked() if self.kind else self._as_it_is()
 
@@ -83,7 +83,6 @@ class Unpacker:
             piece = next(self._pieces, b"")
         except DAMAGE as error:
             self.failure, piece = error, b""
-        self.start = self.start or piece[:16]
         self._position += len(piece)
         return piece
 

@@ -8,13 +8,14 @@ from io import BytesIO
 
 import brotli
 
+from scrapy_charset.detect.structure import count_controls, has_binary_signature
 from scrapy_charset.sources.compression import Unpacker
 from scrapy_charset.sources.source import LARGEST_DOCUMENT, TOO_LARGE, Body, SourceError, read_body
 
 MOST_CODINGS = 5
 
 _CHUNK = re.compile(rb"\r?\n?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]{0,200})?\r?\n")
-_RANGE = re.compile(r"([0-9]{1,18})-([0-9]{1,18})/([0-9]{1,18})")
+_RANGE = re.compile(r"([0-9]{1,18})-([0-9]{1,18})/([0-9]{1,18}|\*)")
 _WITH_SIGNATURE = ("gzip", "zstd")
 
 
@@ -36,12 +37,19 @@ def as_sent(body: Body, headers: list[tuple[str, str]], has_chunks: bool) -> Bod
         return replace(body, packing=f"it has {len(codings)} content codings")
     for coding in reversed(codings if body.data else ()):
         plain = _without_brotli(body, is_short) if coding == "br" else _unpacked(body, coding)
+        if plain.packing and _is_binary_file(body.data):
+            plain = body
         if plain.data is body.data:  # the length may be that of bytes which we do not have
             is_short &= coding not in (*_WITH_SIGNATURE, "br", "deflate")
         body = plain
     part = _RANGE.search(" ".join(values_of(headers, "content-range")))
-    is_part = part and (int(part[1]) > 0 or int(part[2]) + 1 < int(part[3]))
+    is_part = part and (int(part[1]) > 0 or part[3] == "*" or int(part[2]) + 1 < int(part[3]))
     return replace(body, is_truncated=True) if is_short or is_part else body
+
+
+def _is_binary_file(data: bytes) -> bool:
+    """An image, say, that was stored unpacked."""
+    return has_binary_signature(data) and not Unpacker(BytesIO(data)).kind
 
 
 def _without_chunks(body: Body) -> Body:
@@ -69,7 +77,8 @@ def _unpacked(body: Body, coding: str) -> Body:
     data = read_body(stream)
     if not stream.failure or (data and stream.has_whole_member):  # some servers add bytes after it
         return replace(body, data=data)
-    if data and isinstance(stream.failure, EOFError):
+    # Short text, such as "{}", can pass for the start of bare deflate data.
+    if data and isinstance(stream.failure, EOFError) and count_controls(body.data):
         return replace(body, data=data, is_truncated=True)
     return replace(body, packing=f"its {coding} body is cut off or damaged ({stream.failure})")
 

@@ -61,7 +61,9 @@ class Problem:
     is_remark: bool = False
 
     @classmethod
-    def of(cls, name: str, error: Exception) -> "Problem":
+    def of(cls, name: str, error: BaseException) -> "Problem":
+        if isinstance(error, MemoryError):
+            return cls(name, "there is not enough memory for it")
         return cls(name, getattr(error, "strerror", None) or str(error) or type(error).__name__)
 
 
