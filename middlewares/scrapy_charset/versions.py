@@ -37,6 +37,11 @@ def context_follows_items() -> bool:
     return scrapy_is_at_least(2, 14)
 
 
+def is_failure(error: BaseException) -> bool:
+    """A panic in frostwork is no Exception, and its class cannot be imported."""
+    return isinstance(error, Exception) or type(error).__name__ == "PanicException"
+
+
 def foreseen_guess(body: bytes) -> str | None:
     """What an older Scrapy takes an unlabelled body for. None where it would run a detector."""
     for codec in ("utf-8",) if has_detector() else ("utf-8", "cp1252"):

@@ -1,15 +1,28 @@
 import gzip
+import os
 import random
+import resource
+import signal
 import socket
+import subprocess
+import sys
 import zipfile
 import zlib
+from io import BytesIO
+from pathlib import Path
 from threading import Thread
 
 import brotli
 import pytest
 
-from scrapy_charset import provenance_of
-from scrapy_charset.sources.compression import zstd
+from scrapy_charset import Options, provenance_of
+from scrapy_charset.sources import judging
+from scrapy_charset.sources.archives import records_in
+from scrapy_charset.sources.batches import judge_on_all_cores
+from scrapy_charset.sources.compression import Unpacker, zstd
+from scrapy_charset.sources.judging import judge
+from scrapy_charset.sources.results import Task
+from scrapy_charset.sources.source import Body, Problem
 from tests.crawling import command, fetch, report
 from tests.sources.probing import LYING, probe, warc, write
 
@@ -27,18 +40,33 @@ def test_an_archive_feeds_the_audit_with_each_records_headers_on_all_cores(tmp_p
     ] * 2
 
 
-def test_an_arc_archive_is_read(tmp_path):
-    version = b"1 0 Test\nURL IP-address Archive-date Content-type Archive-length\n\n"
-    response = (
-        f"HTTP/1.0 200 OK\r\nContent-Type: {LYING.content_type}\r\n\r\n".encode() + LYING.body
-    )
-    arc = b"filedesc://a.arc 0.0.0.0 20080101000000 text/plain %d\n%b" % (len(version) - 1, version)
-    arc += b"http://a.example/ 127.0.0.1 20080101000000 text/html %d\n%b\n" % (
-        len(response),
-        response,
-    )
-    done, records = probe(write(tmp_path, {"a.arc": arc}))
-    assert (done.returncode, [record["findings"] for record in records]) == (0, [["header-wrong"]])
+@pytest.mark.parametrize("counted_line_ends", [0, 1, 2])
+@pytest.mark.parametrize("more", [b"", b" 200 0a1b - 209 a.arc"], ids=["v1", "v2"])
+def test_an_arc_archive_is_read_as_each_writer_makes_it(more, counted_line_ends):
+    version = b"1 0 Test\nURL IP-address Archive-date Content-type Archive-length"
+    length = len(version) + counted_line_ends
+    arc = b"filedesc://a.arc 0.0.0.0 20080101000000 text/plain%b %d\n" % (more, length)
+    arc += version + b"\n\n"
+    head = f"HTTP/1.0 200 OK\r\nContent-Type: {LYING.content_type}\r\n\r\n".encode()
+    offsets = []
+    for path, block in ((b"a b", head + LYING.body), (b"http-0.9", "Crème\nbrûlée".encode())):
+        offsets.append(len(arc))
+        line = b"http://a.example/%b 127.0.0.1 20080102030405 text/html" % path
+        arc += b"%b%b %d\n%b\n" % (line, more, len(block), block)
+    done, lines = judged(arc)
+    assert done == []
+    assert [(*x.capture, x.provenance.encoding) for x in lines] == [
+        ("http://a.example/a%20b", None, "2008-01-02T03:04:05Z", offsets[0], "windows-1251"),
+        ("http://a.example/http-0.9", None, "2008-01-02T03:04:05Z", offsets[1], "UTF-8"),
+    ]
+
+
+def judged(archive):
+    """The problems and the judgements, with no process to start."""
+    bodies = records_in("a.warc", Path("a"), Unpacker(BytesIO(archive)))
+    results = list(judge(bodies, Task(Options())))
+    problems = [result for result in results if isinstance(result, Problem)]
+    return problems, [result for result in results if result not in problems]
 
 
 @pytest.mark.parametrize("packed", [True, False])
@@ -97,14 +125,18 @@ def test_a_body_that_cannot_be_unpacked_is_reported_and_not_called_binary(coding
     assert coding.split()[-1] in done.stderr
 
 
-def record(number=0, body=LYING.body, http=(), fields=(), kind="response"):
-    lines = ["HTTP/1.1 200 OK", f"Content-Type: {LYING.content_type}", *http, "", ""]
+def record(number=0, body=LYING.body, http=(), fields=(), kind="response", status="200 OK"):
+    lines = [f"HTTP/1.1 {status}", f"Content-Type: {LYING.content_type}", *http, "", ""]
     block = "\r\n".join(lines).encode() * (kind == "response") + body
+    return framed(block, kind, number, fields)
+
+
+def framed(block, kind, number=0, fields=(), identity=None):
     head = [
         "WARC/1.1",
         f"WARC-Type: {kind}",
         f"WARC-Target-URI: http://a.example/{number}",
-        f"WARC-Record-ID: <urn:uuid:{number}>",
+        f"WARC-Record-ID: <urn:uuid:{identity or number}>",
         "WARC-Date: 2026-05-01T10:00:00Z",
         f"Content-Type: {'application/http' if kind == 'response' else 'text/plain'}",
         f"Content-Length: {len(block)}",
@@ -125,6 +157,8 @@ CHUNK = b"%x\r\n%b\r\n" % (len(LYING.body), LYING.body)
         (record(http=["Content-Length: 99999"]), True),
         (record(http=["Content-Length: 500"], body=b""), True),
         (record(http=["Content-Range: bytes 0-39/900"]), True),
+        (record(http=["Content-Range: bytes 0-299/*"]), True),
+        (record()[:-4] + b"more than its length says\r\n\r\n", True),
         (record(http=[f"Content-Length: {len(LYING.body)}"]), False),
         (record(http=["Content-Length: 99999", "Content-Encoding: gzip"]), False),
         (record(http=["Content-Encoding: gzip"], body=gzip.compress(LYING.body)[:-30]), True),
@@ -132,7 +166,7 @@ CHUNK = b"%x\r\n%b\r\n" % (len(LYING.body), LYING.body)
         (record(http=["Transfer-Encoding: chunked"], body=CHUNK + b"0\r\n\r\n"), False),
         (record(http=["Transfer-Encoding: chunked"]), False),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_truncated_record_is_lost(data, is_cut):
     done, [line] = probe("-", stdin=data)
@@ -221,3 +255,141 @@ def test_an_archive_that_is_still_being_written_may_end_early(tmp_path):
 def test_an_empty_archive_is_reported(tmp_path):
     done, _ = probe(write(tmp_path, {"a.warc.gz": b""}))
     assert (done.returncode, "the archive is empty" in done.stderr) == (3, True)
+
+
+@pytest.mark.parametrize("coding", ["br", "deflate"])
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        (b"{}", "clean"),
+        ("می\N{ZERO WIDTH NON-JOINER}خواهم\N{IDEOGRAPHIC SPACE}".encode(), "clean"),
+        (LYING.body * 2 + b"\x1a", "clean"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "binary"),
+    ],
+    ids=range(4),
+)
+def test_a_body_that_was_stored_unpacked_is_read_as_it_is(coding, body, status):
+    problems, [found] = judged(record(body=body, http=[f"Content-Encoding: {coding}"]))
+    assert (problems, found.provenance.status) == ([], status)
+
+
+def segments(number):
+    block = (
+        "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n\r\nSound, and then CafÃ© crÃ¨me".encode()
+    )
+    origin = f"WARC-Segment-Origin-ID: <urn:uuid:{number}>"
+    total = f"WARC-Segment-Total-Length: {len(block)}"
+    return [
+        framed(block[:50], "response", number, ["WARC-Segment-Number: 1"]),
+        framed(block[50:62], "continuation", number, [origin, "WARC-Segment-Number: 2"], "b"),
+        framed(block[62:], "continuation", number, [origin, "WARC-Segment-Number: 3", total], "c"),
+    ]
+
+
+def test_segments_are_joined_and_a_record_that_lacks_one_is_lost():
+    a, b, c, d = map(segments, range(4))
+    problems, lines = judged(b"".join([a[0], b[0], a[1], b[2], a[2], c[0], c[1], d[2]]))
+    assert {x.name[-1]: x.provenance.status for x in lines} == {
+        "0": "repaired",
+        "1": "lost",
+        "2": "lost",
+    }
+    assert [(problem.name[-1], problem.is_remark) for problem in problems] == [("3", True)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("link", [[], ["WARC-Concurrent-To: <urn:uuid:0>"]])
+def test_an_answer_to_head_is_passed_over_and_an_empty_answer_to_get_is_lost(order, link):
+    def exchange(method):
+        request = framed(method + b" /0 HTTP/1.1\r\n\r\n", "request", 0, link, "request")
+        return b"".join([request, record(http=["Content-Length: 500"], body=b"")][::order])
+
+    head, get = exchange(b"HEAD"), exchange(b"GET")
+    _, [found] = judged(head + get + head)
+    assert found.provenance.status == "lost"
+    assert len(head) <= found.capture.offset < len(head + get)
+
+
+def test_interim_responses_are_not_the_document():
+    interim = "100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 200 OK"
+    empty = record(http=["Content-Length: 9"], body=b"", status="204 No Content")
+    [body] = records_in("a", Path("a"), Unpacker(BytesIO(record(status=interim) + empty)))
+    assert (body.data, body.content_type) == (LYING.body, (LYING.content_type,))
+
+
+@pytest.mark.parametrize("start", [b"", b"WARC/1.1\r\nWARC-Type: "])
+def test_a_line_without_end_is_refused_before_it_is_read(start):
+    archive = BytesIO(RECORDS[0] + start + bytes(8 << 20))
+    body, problem = records_in("a.warc", Path("a"), Unpacker(archive))
+    assert (body.data, body.is_truncated) == (LYING.body, False)
+    assert ("limit of 1 MiB" if start else "no WARC or ARC record") in problem.reason
+    assert archive.tell() < 3 << 20
+
+
+def test_no_damage_to_an_archive_raises():
+    chance, whole = random.Random(7), b"".join([*segments(0), RECORDS[1], RECORDS[2]])
+    for _ in range(300):
+        place = chance.randrange(len(whole) - 8)
+        damaged = whole[:place] + chance.randbytes(chance.randrange(4)) + whole[place + 4 :]
+        problems, lines = judged(damaged)
+        assert problems or len(lines) >= 2
+        assert not any("unexpected" in problem.reason for problem in problems)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_LZMA])
+def test_a_corrupt_member_of_a_wacz_file_is_named_and_the_next_is_read(tmp_path, method):
+    with zipfile.ZipFile(path := tmp_path / "a.wacz", "w", method) as package:
+        package.writestr("archive/one.warc", RECORDS[0])
+        package.writestr("archive/two.warc", RECORDS[1])
+    path.write_bytes(path.read_bytes()[:56] + b"\xff" * 20 + path.read_bytes()[76:])
+    done, lines = probe(path)
+    assert (done.returncode, "archive/one.warc: " in done.stderr) == (3, True)
+    assert [line["url"] for line in lines] == ["http://a.example/1"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+def test_a_record_that_memory_cannot_hold_is_named_and_the_next_is_read(tmp_path):
+    head = framed(b"", "resource").replace(b"Length: 0", b"Length: %d" % (250 << 20))[:-4]
+    with (path := tmp_path / "a.warc").open("wb") as file:
+        file.write(head)
+        file.seek(250 << 20, os.SEEK_CUR)
+        file.write(b"\r\n\r\n" + RECORDS[1])
+    done = subprocess.run(
+        [sys.executable, "-m", "scrapy_charset", "probe", path],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (200 << 20, 200 << 20)),
+    )
+    assert (done.returncode, "a.example/1" in done.stdout) == (3, True)
+    assert "a.example/0: there is not enough memory" in done.stderr
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="the workers must be forked")
+@pytest.mark.parametrize(
+    ("fail", "reason"),
+    [
+        (lambda: os.kill(os.getpid(), signal.SIGKILL), "its process was killed"),
+        (lambda: bytearray(1 << 60), "not enough memory"),
+        (lambda: 1 / 0, "ZeroDivisionError"),
+    ],
+)
+def test_a_failure_on_one_document_costs_no_other(monkeypatch, fail, reason):
+    resolve = judging.resolve
+    monkeypatch.setattr(
+        judging, "resolve", lambda data, *a, **k: fail() if data == b"70" else resolve(data)
+    )
+    bodies = [Body(str(number), Path("a"), b"%d" % number) for number in range(800)]
+    results = list(judge_on_all_cores(bodies, Task(Options()), 2))
+    assert [result.name for result in results] == [body.name for body in bodies]
+    assert [(r.name, reason in r.reason) for r in results if isinstance(r, Problem)] == [
+        ("70", True)
+    ]
+
+
+def test_the_workers_end_when_the_command_is_killed(tmp_path):
+    write(tmp_path, {"a.warc": b"".join(RECORDS) * 4})
+    arguments = [sys.executable, "-m", "scrapy_charset", "probe", tmp_path, "--jobs", "2"]
+    with subprocess.Popen([*arguments, "--explain"], stdout=subprocess.PIPE) as process:
+        process.stdout.read(1000)  # the rest fills the pipe, so the command cannot finish
+        process.kill()
+        process.communicate(timeout=10)  # a worker that lived on would hold the pipe open

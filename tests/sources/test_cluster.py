@@ -58,3 +58,12 @@ def test_a_scheduler_that_is_not_there_is_named(inputs, tmp_path, free_port):
         True,
         False,
     )
+
+
+def test_a_worker_that_lacks_the_package_is_named_and_not_waited_for(tmp_path, monkeypatch):
+    hidden = write(tmp_path, {"scrapy_charset.py": b"raise ModuleNotFoundError('it is absent')"})
+    monkeypatch.setenv("PYTHONPATH", str(hidden))
+    with local_cluster(1) as (address, _):
+        monkeypatch.undo()
+        done = command("probe", __file__, "--scheduler", address)
+    assert (done.returncode, "(it is absent). Each worker needs" in done.stderr) == (2, True)

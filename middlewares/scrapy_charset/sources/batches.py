@@ -1,15 +1,15 @@
 """Share sources out among other processes, and give their results in the order of the sources."""
 
 import os
-import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 
 from scrapy_charset.sources.files import ARCHIVES, bodies_in, kind_by_name, kind_of, opened
 from scrapy_charset.sources.judging import judge, judge_batch
 from scrapy_charset.sources.results import Result, Task
-from scrapy_charset.sources.source import Body, File, Problem, Source, SourceError
+from scrapy_charset.sources.source import Body, File, Problem, Source
 
 BATCH_SOURCES = 64
 BATCH_BYTES = 2 * 1024 * 1024
@@ -35,29 +35,35 @@ def judge_on_all_cores(sources: Iterable[Source], task: Task, jobs: int | None) 
     if jobs == 1 or not is_large:
         yield from judge(chain.from_iterable(batches), task)
         return
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor  # slow to import
-    from multiprocessing import active_children
+    from concurrent.futures import BrokenExecutor, Future  # slow to import
+
+    from scrapy_charset.sources.pool import Pool, kill_workers
+
+    pool, spare = Pool(jobs), Pool(1)
 
     def start(batch: Batch) -> Outcome:
         if is_pipe(batch[0]) or _size_of(batch[0]) > LARGEST_SHARED_FILE:
             return lambda: judge(batch, task)
-        return pool.submit(judge_batch, batch, task).result
+        return partial(results_of, pool.submit(judge_batch, batch, task), batch)
 
-    # Ctrl-C reaches the workers too; only this process should answer it.
-    pool = ProcessPoolExecutor(
-        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
+    def results_of(future: Future[list[Result]], batch: Batch) -> Iterable[Result]:
+        return chain.from_iterable(map(alone, batch)) if future.exception() else future.result()
+
+    def alone(source: Source) -> list[Result]:
+        """A batch that has failed is done again one by one, which shows what it failed on."""
+        try:
+            return spare.submit(judge_batch, [source], task).result()
+        except BrokenExecutor:
+            return [Problem(source.name, "its process was killed, perhaps for lack of memory")]
+        except MemoryError as error:
+            return [Problem.of(source.name, error)]
+
     try:
         yield from in_order(map(start, batches), lambda: BATCHES_AHEAD_PER_JOB * jobs)
         pool.shutdown()
-    except BrokenExecutor:
-        raise SourceError(
-            "a process was killed, perhaps for lack of memory; try --jobs 1"
-        ) from None
+        spare.shutdown()
     finally:
-        for process in active_children():
-            process.kill()
-            process.join()
+        kill_workers()
 
 
 def in_order(started: Iterable[Outcome], most_ahead: Callable[[], int]) -> Iterator[Result]:
@@ -115,5 +121,5 @@ def _records_of(source: Source) -> Iterator[Source]:
                 yield from bodies_in(source, kind, stream)
             else:
                 yield source
-    except OSError as error:
+    except Exception as error:
         yield Problem.of(source.name, error)

@@ -1,9 +1,11 @@
 """Judge sources on a Dask cluster. A file is the smallest piece of work."""
 
 import logging
+import pickle
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
 from functools import partial
+from importlib.metadata import version
 from typing import Any
 
 from scrapy_charset.sources.batches import Batch, Outcome, batches_of, in_order, is_pipe
@@ -34,11 +36,14 @@ class Cluster:
         self._address = address
 
     def judge(self, sources: Iterable[Source], task: Task) -> Iterator[Result]:
+        wanted = version("scrapy-charset")
+
         def start(batch: Batch) -> Outcome:
             if is_pipe(batch[0]):
                 return lambda: judge(batch, task)
-            # As one object, so that Dask does not take the sources apart.
-            future = self._client.submit(partial(judge_batch, batch, task), pure=False)
+            # Dask never answers if it cannot load a task. It can always load a lambda and bytes.
+            work = pickle.dumps(partial(_judge_on_worker, wanted, batch, task))
+            future = self._client.submit(lambda work: pickle.loads(work)(), work, pure=False)
             return partial(_results, future, batch)
 
         try:
@@ -55,6 +60,12 @@ class Cluster:
         return int(sum(self._client.nthreads().values()))
 
 
+def _judge_on_worker(wanted: str, batch: Batch, task: Task) -> list[Result]:
+    if (own := version("scrapy-charset")) != wanted:
+        raise ImportError(f"a worker has scrapy-charset {own}, and this machine has {wanted}")
+    return judge_batch(batch, task)
+
+
 def _results(future: Any, batch: Batch) -> Iterable[Result]:
     from distributed import KilledWorker
 
@@ -62,9 +73,13 @@ def _results(future: Any, batch: Batch) -> Iterable[Result]:
         results: list[Result] = future.result()
     except KilledWorker:
         return [Problem(source.name, "each worker that took it has died") for source in batch]
-    except (ImportError, AttributeError, RuntimeError, TypeError) as error:
+    except MemoryError as error:
+        return [Problem.of(source.name, error) for source in batch]
+    except (OSError, CancelledError):
+        raise
+    except Exception as error:
         raise SourceError(
-            f"the cluster could not run the work ({error}). The scheduler and each worker need "
+            f"the cluster could not run the work ({error}). Each worker needs "
             "the same versions of Python, Dask and scrapy-charset"
         ) from None
     future.release()

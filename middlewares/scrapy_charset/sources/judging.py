@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from scrapy_charset.audit.examples import example_of
 from scrapy_charset.audit.recorder import examples_wanted, pattern_of
 from scrapy_charset.audit.store.records import Pattern
+from scrapy_charset.detect.structure import count_controls
 from scrapy_charset.formats.prose import Format, format_of
 from scrapy_charset.keys import invisible_characters, is_nfc
 from scrapy_charset.provenance import Finding, Status, as_lost
@@ -16,6 +17,10 @@ from scrapy_charset.sources.copies import new_draft, with_utf8_declared
 from scrapy_charset.sources.files import ARCHIVES, Kind, bodies_in, kind_of, opened
 from scrapy_charset.sources.results import Draft, Judgement, Result, Task
 from scrapy_charset.sources.source import Body, File, Problem, Source, SourceError
+from scrapy_charset.versions import is_failure
+
+# From this many bytes on, a body that reads as text is not compressed: with no controls, or at all.
+LIKELY_TEXT, SURELY_TEXT = 100, 256
 
 
 def judge(sources: Iterable[Source], task: Task) -> Iterator[Result]:
@@ -24,33 +29,43 @@ def judge(sources: Iterable[Source], task: Task) -> Iterator[Result]:
         if isinstance(source, Problem):
             yield source
         elif isinstance(source, Body):
-            yield from _judge_body(source, source.url, task, examples)
+            yield from _or_problem(source.name, _judge_body(source, source.url, task, examples))
         else:
-            yield from _judge_file(source, task, examples)
+            yield from _or_problem(source.name, _judge_file(source, task, examples))
 
 
 def judge_batch(sources: list[Source], task: Task) -> list[Result]:
     return list(judge(sources, task))
 
 
-def _judge_file(file: File, task: Task, examples: Counter[tuple[str, Pattern]]) -> Iterator[Result]:
+def _or_problem(name: str, results: Iterator[Result]) -> Iterator[Result]:
+    """Whatever goes wrong with one input, the rest goes on."""
     try:
-        with opened(file) as stream:
-            kind = kind_of(file, stream)
-            bodies: Iterable[Body | Result]
-            if kind is Kind.DOCUMENT or kind in ARCHIVES:
-                bodies = bodies_in(file, kind, stream)
-            else:
-                from scrapy_charset.sources.tables.judging import judge_table
+        yield from results
+    except (OSError, SourceError, RecursionError, MemoryError) as error:
+        yield Problem.of(name, error)
+    except BaseException as error:
+        if not is_failure(error):
+            raise
+        yield Problem(name, f"an unexpected failure ({type(error).__name__}: {str(error)[:200]})")
 
-                bodies = judge_table(file, kind, stream, task)
-            for body in bodies:
-                if isinstance(body, Body):
-                    yield from _judge_body(body, body.url or file.uri, task, examples)
-                else:
-                    yield body
-    except (OSError, SourceError, RecursionError) as error:
-        yield Problem.of(file.name, error)
+
+def _judge_file(file: File, task: Task, examples: Counter[tuple[str, Pattern]]) -> Iterator[Result]:
+    with opened(file) as stream:
+        kind = kind_of(file, stream)
+        bodies: Iterable[Body | Result]
+        if kind is Kind.DOCUMENT or kind in ARCHIVES:
+            bodies = bodies_in(file, kind, stream)
+        else:
+            from scrapy_charset.sources.tables.judging import judge_table
+
+            bodies = judge_table(file, kind, stream, task)
+        for body in bodies:
+            if isinstance(body, Body):
+                url = body.url or file.uri
+                yield from _or_problem(body.name, _judge_body(body, url, task, examples))
+            else:
+                yield body
 
 
 def _judge_body(
@@ -59,7 +74,7 @@ def _judge_body(
     resolution = resolve(body.data, body.content_type, body.url, options=task.options)
     text, provenance = resolution.text, resolution.provenance
     is_text = provenance.status is not Status.BINARY
-    if body.packing and not (is_text and _is_plainly_text(resolution)):
+    if body.packing and not _is_unpacked(body.data, resolution):
         yield Problem(body.name, body.packing)
         return
     if body.is_truncated:
@@ -85,12 +100,15 @@ def _judge_body(
             )
 
 
-def _is_plainly_text(resolution: Resolution) -> bool:
-    """A few compressed bytes can pass for text in some encoding, but not with this confidence."""
-    return (
-        resolution.provenance.confidence > 0.9
-        and resolution.text[:200].translate(dict.fromkeys(b"\t\r\n\xa0")).isprintable()
-    )
+def _is_unpacked(data: bytes, resolution: Resolution) -> bool:
+    """A tenth of compressed bytes are controls, so only a few of them can pass for text."""
+    provenance = resolution.provenance
+    if provenance.status is Status.BINARY:
+        return False
+    if len(data) >= SURELY_TEXT:
+        return True
+    is_likely = provenance.confidence > 0.9 or len(data) >= LIKELY_TEXT
+    return is_likely and not count_controls(resolution.text.encode(errors="replace"))
 
 
 def _copy_of(body: Body, text: str, task: Task) -> bytes:
