@@ -3,13 +3,16 @@
 Scrapy is imported only inside the functions that need it, because resolve() does without it.
 """
 
-import inspect
-from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from frostwork.encoding import autodetect_encoding
 from w3lib import encoding as w3lib
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 T = TypeVar("T")
 
@@ -19,9 +22,11 @@ READS_AS_BROWSERS = hasattr(w3lib, "html_encoding")
 
 @cache
 def scrapy_is_at_least(*wanted: int) -> bool:
-    from importlib.metadata import version
-
-    return tuple(map(int, version("scrapy").split(".")[:2])) >= wanted
+    """From the file that Scrapy reads itself, because importlib.metadata is slow."""
+    spec = find_spec("scrapy")
+    assert spec and spec.origin
+    version = Path(spec.origin).with_name("VERSION").read_text("ascii")
+    return tuple(map(int, version.split(".")[:2])) >= wanted
 
 
 def has_detector() -> bool:
@@ -75,19 +80,28 @@ def stock_text(body: bytes, codec: str) -> str:
         return ""
 
 
-async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
-    try:
-        from scrapy.utils.asyncio import run_in_thread
-    except ImportError:
-        from scrapy.utils.defer import maybe_deferred_to_future
-        from twisted.internet.threads import deferToThread
+async def result_of(work: "Future[T]") -> T:
+    """Wait for another thread, with or without asyncio."""
+    import asyncio
 
-        return await maybe_deferred_to_future(deferToThread(function, *arguments))
-    return await run_in_thread(function, *arguments)
+    try:
+        loop = asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        return await asyncio.wrap_future(work, loop=loop)
+    from twisted.internet import defer, reactor
+
+    done: defer.Deferred[Any] = defer.Deferred()
+    work.add_done_callback(lambda _: cast(Any, reactor).callFromThread(done.callback, None))
+    await done
+    return work.result()
 
 
 def retry_quietly(request: Any, spider: Any, reason: str) -> Any:
     """The next try or None. Giving up is logged as an error unless Scrapy can be told otherwise."""
+    import inspect
+
     from scrapy.downloadermiddlewares.retry import get_retry_request
 
     if "give_up_log_level" in inspect.signature(get_retry_request).parameters:

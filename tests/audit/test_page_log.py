@@ -44,6 +44,7 @@ def test_each_troubled_page_has_a_line_with_what_was_done(serve, tmp_path, polic
     assert records["/lying"].to_dict().items() <= line.items()
     assert abs(datetime.now(UTC) - datetime.fromisoformat(line["time"])).total_seconds() < 600
     assert "ann@" not in log.read_text()
+    assert log.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_line_has_the_query_but_no_user_name_or_password(serve, tmp_path):

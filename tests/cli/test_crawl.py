@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 import subprocess
 import sys
@@ -38,6 +39,15 @@ def test_it_stays_on_the_site_obeys_robots_txt_and_writes_items(serve, tmp_path)
     assert (item["title"], item["text"]) == (NOTICES["ru"].title, " ".join(NOTICES["ru"].sentences))
     assert item["provenance"]["encoding"] == "windows-1251"
     assert report(store)["totals"]["responses"] == 2
+
+
+def test_a_page_that_was_gzipped_with_no_header_is_named(serve):
+    site = serve({"/": Page(gzip.compress(LYING.body))})
+    done = command("crawl", site.url(), "--delay", "0")
+    assert (
+        f"{site.url()} claims to be text and is binary: it is compressed with gzip" in done.stderr
+    )
+    assert "binary" in done.stdout
 
 
 def test_max_pages_is_exact(serve):

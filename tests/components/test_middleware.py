@@ -1,16 +1,22 @@
+import gzip
+import json
 import logging
 import threading
+import zlib
 
+import brotli
 import pytest
 from frostwork.encoding import declared_encoding
 from scrapy import Spider
+from scrapy.exceptions import StopDownload
 from scrapy.settings import Settings
+from scrapy.signals import bytes_received
 
 from crawler.demo_site.hosts import HOSTS, page
 from crawler.demo_site.server import Page
 from crawler.demo_site.texts import NOTICES, encode
 from scrapy_charset import LostPage, original_body, provenance_of, resolve, signals
-from scrapy_charset.components import middleware
+from scrapy_charset.components import scheduling
 from scrapy_charset.components.settings import read_settings
 from scrapy_charset.repair import text as repairing
 from scrapy_charset.versions import has_detector
@@ -89,14 +95,14 @@ def test_a_large_body_is_resolved_too(serve):
 def test_an_unexpected_failure_is_logged_and_counted_and_the_response_goes_on(
     serve, monkeypatch, caplog
 ):
-    monkeypatch.setattr(middleware, "start_resolving", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(scheduling, "start_resolving", lambda *_, **__: 1 / 0)
     texts, stats = fetch(serve({"/": LYING}), text_of)
     assert (texts["/"], stats["charset/errors"]) == (GARBLED_TEXT, 1)
     assert "ZeroDivisionError" in caplog.text
 
 
 def test_a_panic_is_such_a_failure_too(serve, monkeypatch):
-    monkeypatch.setattr(middleware, "start_resolving", lambda *_, **__: declared_encoding(b"<meta"))
+    monkeypatch.setattr(scheduling, "start_resolving", lambda *_, **__: declared_encoding(b"<meta"))
     texts, stats = fetch(serve({"/": LYING}), text_of)
     assert (texts["/"], stats["charset/errors"]) == (GARBLED_TEXT, 1)
 
@@ -122,12 +128,36 @@ def test_repair_is_never_run_on_the_reactor_and_a_sound_page_needs_no_thread(ser
 
     repairs, hops = [], []
     monkeypatch.setattr(repairing, "repair_prose", watched(repairing.repair_prose, repairs))
-    monkeypatch.setattr(middleware, "in_thread", watched(middleware.in_thread, hops))
+    monkeypatch.setattr(scheduling, "result_of", watched(scheduling.result_of, hops))
     fetch(serve({"/": page("ru", "UTF-8", "utf-8")}), id)
     assert hops == []
     fetch(serve(DAMAGED), id)
     assert len(repairs) >= len(DAMAGED)
     assert threading.main_thread() not in repairs
+
+
+def test_sound_pages_do_not_wait_for_damaged_ones(serve, monkeypatch):
+    def stuck(*arguments, **keywords):
+        waits.append(all_sound_read.wait(10))
+        return repair_prose(*arguments, **keywords)
+
+    def read(response):
+        unread.discard(response.url.rpartition("/")[2])
+        if not unread:
+            all_sound_read.set()
+
+    honest = page("ru", "UTF-8", "utf-8")
+    sound = {
+        "small": honest,
+        "large": Page(honest.body * 1000, honest.content_type),
+        "rewritten": page("ru", "windows-1251", None, "utf-8"),
+    }
+    pages = {f"/{n}": DAMAGED["/cut"] for n in range(40)} | {f"/{n}": p for n, p in sound.items()}
+    unread, waits, all_sound_read = set(sound), [], threading.Event()
+    repair_prose = repairing.repair_prose
+    monkeypatch.setattr(repairing, "repair_prose", stuck)
+    fetch(serve(pages), read, {"CONCURRENT_REQUESTS": 64, "CONCURRENT_REQUESTS_PER_DOMAIN": 8})
+    assert waits == [True] * 40
 
 
 def test_a_dropped_page_says_what_is_wrong_with_it():
@@ -188,6 +218,99 @@ def test_a_domains_encoding_holds_for_its_subdomains_only():
     ]
 
 
+def test_a_byte_order_mark_outranks_a_domains_encoding_and_a_forced_status_is_true(serve):
+    text = "<p>Türkçe öğrenmek için çalışıyoruz. Yarın görüşürüz.</p>"
+    codecs = ("cp1254", "utf-8-sig", "utf-16", "utf-8", "utf-16-le")
+    seen, _ = fetch(
+        serve({f"/{codec}": Page(text.encode(codec)) for codec in codecs}),
+        lambda r: (r.text == text, provenance_of(r).source, provenance_of(r).status),
+        {"CHARSET_DOMAIN_ENCODINGS": {"127.0.0.1": "windows-1254"}},
+    )
+    assert [seen[f"/{codec}"] for codec in codecs] == [
+        (True, "override", "clean"),
+        (True, "bom", "clean"),
+        (True, "bom", "clean"),
+        (False, "override", "lost"),
+        (False, "override", "lost"),
+    ]
+
+
+UNSURE = Page("<p>ğ</p>".encode("cp1254"))
+
+
+def test_an_unsure_page_is_counted_and_logged(serve, tmp_path, caplog):
+    caplog.set_level(logging.INFO)
+    _, stats = fetch(serve({"/": UNSURE}), id, {"CHARSET_LOG": tmp_path / "log"})
+    assert "unsure" in json.loads((tmp_path / "log").read_text())["findings"]
+    assert stats["charset/finding/unsure"] == 1
+    assert "Unsure of the encoding: 1 response" in caplog.text
+
+
+@pytest.mark.parametrize("hint", ["windows-1254", "tr"])
+def test_a_domains_hint_settles_a_doubt_and_leaves_the_rest_to_the_bytes(serve, hint):
+    site = serve({"/doubt": UNSURE, "/russian": LYING, "/garbled": Page("<p>CafÃ©</p>".encode())})
+    assert fetch(site, text_of, paths=["/doubt"])[0]["/doubt"] != "<p>ğ</p>"
+    assert fetch(site, text_of, {"CHARSET_DOMAIN_HINTS": {"127.0.0.1": hint}})[0] == {
+        "/doubt": "<p>ğ</p>",
+        "/russian": RIGHT_TEXT,
+        "/garbled": "<p>Café</p>",
+    }
+
+
+def test_the_rule_of_the_nearest_domain_holds():
+    settings = {
+        "CHARSET_DOMAIN_ENCODINGS": {"example.jp": "sjis", "a.new.example.jp": "euc-jp"},
+        "CHARSET_DOMAIN_HINTS": '{"new.example.jp": "ja"}',
+    }
+    options = read_settings(Settings(settings)).options_for
+    assert [(o.encoding, o.hint) for o in map(options, ("example.jp", "b.new.example.jp"))] == [
+        ("Shift_JIS", None),
+        (None, "ja"),
+    ]
+    assert options("a.new.example.jp").encoding == "EUC-JP"
+
+
+def test_a_binary_response_that_claims_to_be_text_is_counted_and_logged(serve, tmp_path, caplog):
+    png, text = b"\x89PNG\r\n\x1a\n\xe9", RIGHT_TEXT.encode()
+    claiming = {
+        "/gzip": Page(gzip.compress(text)),
+        "/deflate": Page(zlib.compress(text)),
+        "/br": Page(brotli.compress(text), "application/json"),
+        "/image": Page(png),
+        "/Content-Encoding": Page(bytes(range(256)), headers=(("Content-Encoding", "sdch"),)),
+        "/corrupt": Page(bytes(range(256))),
+    }
+    honest = {"/a.png": Page(png, "image/png"), "/a.xml.gz": Page(gzip.compress(text), "text/xml")}
+    site = serve(claiming | honest)
+    seen, stats = fetch(site, lambda r: (r.body, provenance_of(r)), {"CHARSET_LOG": tmp_path / "l"})
+    assert seen == {path: (page.body, None) for path, page in site.pages.items()}
+    assert (stats["charset/binary"], stats["charset/binary/called_text"]) == (8, 6)
+    lines = [json.loads(line) for line in (tmp_path / "l").read_text().splitlines()]
+    assert sorted(line["url"] for line in lines) == sorted(map(site.url, claiming))
+    for line in lines:
+        assert line["status"] == "binary"
+        assert f" {line['url'].rpartition('/')[2]}" in line["cause"]
+        assert f"{line['url']} claims to be text and is binary: {line['cause']}" in caplog.text
+
+
+def test_a_download_that_the_spider_stops_is_lost_and_is_never_dropped(serve):
+    class Stopper:
+        @classmethod
+        def from_crawler(cls, crawler):
+            crawler.signals.connect(stop, bytes_received)
+            return cls()
+
+    def stop():
+        raise StopDownload(fail=False)
+
+    seen, _ = fetch(
+        serve({"/long": Page(b"<p>Text</p>" * 100_000), "/short": Page(b"<p>Text</p>")}),
+        lambda r: (provenance_of(r).status, "truncated" in provenance_of(r).findings),
+        {"EXTENSIONS": {Stopper: 0}, "CHARSET_LOST_POLICY": "drop"},
+    )
+    assert seen == {"/long": ("lost", True), "/short": ("clean", False)}
+
+
 def test_repair_can_be_turned_off(serve):
     seen, _ = fetch(serve(DAMAGED), lambda r: r.body == original_body(r), {"CHARSET_REPAIR": False})
     assert seen == dict.fromkeys(DAMAGED, True)
@@ -217,6 +340,9 @@ def test_a_lost_page_is_kept_dropped_or_retried(serve):
         ("CHARSET_DENY_ENCODINGS", 7),
         ("CHARSET_DOMAIN_ENCODINGS", {"https://example.com/": "gbk"}),
         ("CHARSET_DOMAIN_ENCODINGS", {"example.com": "utf-7"}),
+        ("CHARSET_DOMAIN_HINTS", {"example.com": "klingon"}),
+        ("CHARSET_DOMAIN_HINTS", {"example.com": None}),
+        ("CHARSET_DOMAIN_HINTS", {"example.com/a": "ja"}),
         ("CHARSET_LOST_POLICY", "mourn"),
         ("CHARSET_ITEM_FIELD", True),
         ("CHARSET_KEY_FIELDS", {"name": "name"}),

@@ -8,6 +8,7 @@ import pytest
 import scrapy.utils.url
 from scrapy import Request, Spider
 from scrapy.http import HtmlResponse
+from scrapy_poet import DummyResponse
 from scrapy_zyte_api.responses import ZyteAPIResponse, ZyteAPITextResponse
 from web_poet import WebPage
 
@@ -66,6 +67,20 @@ def test_page_objects_read_the_resolved_text(serve):
     settings = {"ADDONS": SETTINGS["ADDONS"] | {"scrapy_poet.Addon": 300}}
     items = crawl(Poet, settings, plugin=True).items
     assert {i["url"]: i["heading"] for i in items} == dict.fromkeys(map(site.url, pages), SENTENCE)
+
+
+def test_a_download_that_poet_skips_is_passed_on(serve):
+    class Skipper(Spider):
+        async def start(self):
+            yield Request(site.url(), self.skipped)
+
+        def skipped(self, response: DummyResponse):
+            yield {"class": type(response), "provenance": provenance_of(response)}
+
+    site = serve({})
+    done = crawl(Skipper, {"ADDONS": SETTINGS["ADDONS"] | {"scrapy_poet.Addon": 300}}, plugin=True)
+    assert done.items == [{"class": DummyResponse, "provenance": None}]
+    assert (site.requests, "charset/errors" in done.stats) == ([], False)
 
 
 @pytest.fixture

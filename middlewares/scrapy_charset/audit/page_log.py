@@ -1,4 +1,4 @@
-"""CHARSET_LOG: a line for each page that was repaired, lost or wrongly labelled."""
+"""CHARSET_LOG: a line for each page that was repaired, lost, unsure, binary or wrongly labelled."""
 
 import json
 import os
@@ -11,11 +11,13 @@ from pathlib import Path
 
 from scrapy_charset.audit.background import BackgroundWriter
 from scrapy_charset.masking import masked, without_credentials
-from scrapy_charset.provenance import WRONG_LABELS, Provenance, Status
+from scrapy_charset.provenance import WRONG_LABELS, Finding, Provenance, Status
 
 # While the disk is full. Later lines are only counted.
 MOST_WAITING = 100_000
 BATCH_LINES = 1_000
+
+_WORTH_A_LINE = WRONG_LABELS | {Finding.UNSURE}
 
 
 def check_log(path: Path, store: str | None) -> None:
@@ -38,16 +40,17 @@ def check_log(path: Path, store: str | None) -> None:
 class PageLog(BackgroundWriter):
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._waiting: deque[tuple[str, int, str, Provenance]] = deque()
+        self._waiting: deque[tuple[str, int, str, Provenance, str | None]] = deque()
         self._lines: list[str] = []
         self._left_out = 0
         super().__init__("the page log")
 
-    def note(self, url: str, action: str, provenance: Provenance) -> None:
-        if provenance.status is Status.CLEAN and WRONG_LABELS.isdisjoint(provenance.findings):
+    def note(self, url: str, action: str, provenance: Provenance, cause: str | None = None) -> None:
+        """`cause` says why a response that claims to be text is binary."""
+        if provenance.status is Status.CLEAN and _WORTH_A_LINE.isdisjoint(provenance.findings):
             return
         if len(self._waiting) < MOST_WAITING:
-            self._waiting.append((url, int(time.time()), action, provenance))
+            self._waiting.append((url, int(time.time()), action, provenance, cause))
         else:
             self._left_out += 1
 
@@ -57,7 +60,7 @@ class PageLog(BackgroundWriter):
     def _write(self) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         # Opened anew each time, so that the log can be rotated.
-        with FileIO(self._path, "a+") as file:
+        with FileIO(self._path, "a+", opener=_for_owner_only) as file:
             for _ in range(len(self._waiting) // BATCH_LINES + 2):
                 while self._waiting and len(self._lines) < BATCH_LINES:
                     self._lines.append(_line(*self._waiting.popleft()))
@@ -66,10 +69,16 @@ class PageLog(BackgroundWriter):
                     self._lines = []
 
 
-def _line(url: str, seconds: int, action: str, provenance: Provenance) -> str:
+def _for_owner_only(path: str, flags: int) -> int:
+    """A URL's query can hold secrets."""
+    return os.open(path, flags, 0o600)
+
+
+def _line(url: str, seconds: int, action: str, provenance: Provenance, cause: str | None) -> str:
+    why = f'"cause": {json.dumps(cause)}, ' if cause else ""
     return (
         f'{{"url": {json.dumps(without_credentials(url))}, "time": "{_time(seconds)}", '
-        f'"action": "{action}", {_keys(provenance)}\n'
+        f'"action": "{action}", {why}{_keys(provenance)}\n'
     )
 
 

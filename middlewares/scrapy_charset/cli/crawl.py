@@ -62,8 +62,12 @@ def run(arguments: Namespace) -> Exit:
     progress.clear()
     for url, reason in crawl.failures.items():
         complain(without_credentials(f"cannot crawl {url}: {reason}"))
+    for note in crawl.binary_notes[:SHOWN_ERRORS]:
+        complain(note)
     if (report := crawl.report()).domains:
         write_table(report, sys.stdout, TABLE_ROWS)
+    if crawl.binary:
+        print(f"Called text, but binary: {counted(crawl.binary, 'response')}.")
     if crawl.is_interrupted:
         raise KeyboardInterrupt(f"the crawl is partial, after {counted(crawl.pages, 'page')}")
     if crawl.errors:

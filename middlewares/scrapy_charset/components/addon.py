@@ -5,8 +5,6 @@ from operator import itemgetter
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
-from scrapy_charset.audit.store.location import open_store
-from scrapy_charset.audit.store.records import StoreError
 from scrapy_charset.components.items import ItemMiddleware, checkpoint_path
 from scrapy_charset.components.middleware import CharsetMiddleware
 from scrapy_charset.components.settings import SettingError, read_settings
@@ -30,6 +28,9 @@ class Addon:
         if not config.enabled:
             raise NotConfigured
         if config.audit:
+            from scrapy_charset.audit.store.location import open_store
+            from scrapy_charset.audit.store.records import StoreError
+
             try:  # Scrapy 2.13 hides an error that a downloader middleware raises at its start
                 open_store(config.audit)
             except StoreError as error:

@@ -34,7 +34,7 @@ from scrapy_charset.labels.meta import find_labels
 from scrapy_charset.versions import stock_text
 
 
-class Body(NamedTuple):
+class Payload(NamedTuple):
     """`label` is for the Content-Type and `codec` for Scrapy. `edits` were made to the text."""
 
     data: bytes
@@ -57,7 +57,7 @@ def _declared_label(encoding: str) -> str:
     return encoding.lower() if resolve_encoding(encoding) else python_codec(encoding)
 
 
-def write(received: bytes, text: str, encoding: str, form: Format) -> Body:
+def write(received: bytes, text: str, encoding: str, form: Format) -> Payload:
     """`data` is what was `received`, the same object, if that serves."""
     writer = _Writer(received, text, form)
     if encoding == UTF8 or is_wide(encoding) or not is_standard(encoding):
@@ -93,7 +93,7 @@ class _Writer:
         if form is Format.XML:  # any other label is in HTML that the document quotes
             self._labels = [self._xml_label] if self._xml_label else []
 
-    def in_utf8(self) -> Body:
+    def in_utf8(self) -> Payload:
         edits = self._corrections(UTF8)
         data = edited(self._text, edits).encode(errors="replace")
         if edits or self._form in (Format.XML, Format.JSON):  # their parsers stop at a bad byte
@@ -101,14 +101,14 @@ class _Writer:
         else:
             is_marked_otherwise = read_bom(self._received)[0] not in (None, "utf-8")
             is_same = not is_marked_otherwise and stock_text(self._received, "utf-8") == self._text
-        return Body(self._received if is_same else data, edits=edits)
+        return Payload(self._received if is_same else data, edits=edits)
 
-    def exactly(self, encoding: str, codec: str, others: Sequence[Edit] = ()) -> Body | None:
+    def exactly(self, encoding: str, codec: str, others: Sequence[Edit] = ()) -> Payload | None:
         edits = sorted([*self._corrections(encoding), *others])
         text = edited(self._text, edits)
         for data in self._spellings(text, encoding, edits):
             if data is not None and not read_bom(data)[0] and stock_text(data, codec) == text:
-                return Body(data, header_label(encoding), codec, edits)
+                return Payload(data, header_label(encoding), codec, edits)
         return None
 
     def _spellings(self, text: str, encoding: str, edits: Sequence[Edit]) -> Iterator[bytes | None]:
@@ -125,7 +125,7 @@ class _Writer:
             yield b"".join([*pieces, self._received[copied:]]) if edits else self._received
         yield encode_exactly(text, encoding)
 
-    def as_html(self, encoding: str, codec: str, can_send: bool) -> Body | None:
+    def as_html(self, encoding: str, codec: str, can_send: bool) -> Payload | None:
         page = Page(self._text)
         links = [] if can_send else page.edits_to_send(encoding, codec)
         if body := self.exactly(encoding, codec, links):
@@ -153,9 +153,9 @@ class _Writer:
         # Scrapy reads by the byte order mark, and still sends links and forms in `codec`.
         edits = sorted([*self._corrections(UTF8), *links])
         data = codecs.BOM_UTF8 + edited(self._text, edits).encode(errors="replace")
-        return Body(data, "utf-8", codec, edits)
+        return Payload(data, "utf-8", codec, edits)
 
-    def as_xml(self, encoding: str, codec: str) -> Body | None:
+    def as_xml(self, encoding: str, codec: str) -> Payload | None:
         body = self.exactly(encoding, codec)
         if not body or (self._text.isascii() and keeps_ascii(encoding)):
             return body
@@ -172,7 +172,7 @@ class _Writer:
         is_needed = self._has_query() and _xml_parsers_read(body.data, body.label, text)
         return body._replace(codec=body.label) if is_needed else None
 
-    def as_json(self, encoding: str, codec: str) -> Body | None:
+    def as_json(self, encoding: str, codec: str) -> Payload | None:
         """JSON parsers take the bytes for UTF-8, so only ASCII can stay in another encoding."""
         if not (self._text.isascii() or self._has_query()):
             return None

@@ -5,14 +5,13 @@ the bytes, which JSON and XML readers take for UTF-8 when nothing else is declar
 """
 
 import codecs
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 from frostwork.encoding import resolve_label
-from scrapy.http import Response, TextResponse, XmlResponse
+from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 from scrapy.responsetypes import responsetypes
 
-from scrapy_charset.components.bodies import Body, header_label, write
+from scrapy_charset.components.bodies import Payload, header_label, write
 from scrapy_charset.components.rebuilding import has_text, headers_with, rebuild, text_class
 from scrapy_charset.components.robots import with_legible_rules
 from scrapy_charset.components.upstream import given_encoding, name_one_decoder, was_decoded
@@ -20,7 +19,6 @@ from scrapy_charset.decoding import BOM, UTF8, decode, is_standard, is_wide, pyt
 from scrapy_charset.formats.markup import starts_as_html
 from scrapy_charset.formats.prose import Format, format_of
 from scrapy_charset.labels.declarations import stock_codec
-from scrapy_charset.labels.header import ContentType
 from scrapy_charset.labels.meta import ends_in_meta
 from scrapy_charset.provenance import Finding, Provenance, Status, as_lost
 from scrapy_charset.resolution import Resolution, read_content_type
@@ -37,57 +35,75 @@ _LABEL_FINDINGS = _HEADER_FINDINGS | {
 }
 
 
-@dataclass(frozen=True)
 class Delivery:
     """A response on its way, and what its reader needs of the bytes."""
 
-    response: Response
-    is_download: bool = False
-    is_robots_txt: bool = False
-    is_for_rules: bool = False
+    def __init__(
+        self,
+        response: Response,
+        is_download: bool = False,
+        is_robots_txt: bool = False,
+        is_for_rules: bool = False,
+    ) -> None:
+        self.response, self.is_download = response, is_download
+        self.is_robots_txt, self.is_for_rules = is_robots_txt, is_for_rules
+        self._header = response.headers.getlist(b"Content-Type")
+        self.content_type = read_content_type(self._header)
+        # Scrapy asks each page for its encoding anyway, and with such a header it need not guess.
+        codec = self.content_type.stock_codec
+        self._follows_header = bool(
+            codec and isinstance(response, HtmlResponse) and response.encoding == codec
+        )
 
-    @cached_property
-    def content_type(self) -> ContentType:
-        return read_content_type(self.response.headers.getlist(b"Content-Type"))
-
-    @cached_property
-    def _given(self) -> str | None:
-        return given_encoding(self.response)
-
-    @cached_property
     def _decoded_as(self) -> str | None:
         """The encoding in which an earlier component has written a page that it had as text."""
-        given = self._given
+        given = given_encoding(self.response)
         return given if given and was_decoded(self.response, given, self.content_type) else None
 
     def content_type_in_force(self) -> list[bytes]:
         """The encoding of a page that was already decoded stands in for a header that differs."""
-        if given := self._decoded_as:
+        if not self._follows_header and (given := self._decoded_as()):
             labelled = stock_codec(self.response.body, self.content_type)
             if not (labelled and name_one_decoder(given, labelled)):
                 media_type = self.content_type.media_type or "text/html"
                 return [f"{media_type}; charset={resolve_label(given) or given}".lower().encode()]
-        return self.response.headers.getlist(b"Content-Type")
+        return self._header
 
     def as_reported(self, provenance: Provenance) -> Provenance:
         """With what Scrapy knows. The labels of a page that was encoded again do not count."""
-        if "dataloss" in self.response.flags:
+        if self.response.flags and self._is_cut_off():
             provenance = as_lost(provenance, Finding.TRUNCATED)
         if self.is_download and provenance.repair_skipped in (None, "disabled"):
             provenance = replace(provenance, repair_skipped="download")
-        if not (self._decoded_as and name_one_decoder(self._decoded_as, str(provenance.encoding))):
+        given = provenance.findings and self._decoded_as()
+        if not (given and name_one_decoder(given, str(provenance.encoding))):
             return provenance
         findings = tuple(f for f in provenance.findings if f not in _LABEL_FINDINGS)
         return replace(provenance, findings=findings)
+
+    def _is_cut_off(self) -> bool:
+        """A download can be stopped at its very last bytes."""
+        response = self.response
+        is_whole = response.headers.get(b"Content-Length") == b"%d" % len(response.body)
+        return "dataloss" in response.flags or (
+            "download_stopped" in response.flags and not is_whole
+        )
 
     def may_be_text(self) -> bool:
         """Scrapy calls UTF-16 and ISO-2022 binary unless their type says otherwise."""
         if has_text(self.response):
             return True
+        is_packed = b"Content-Encoding" in self.response.headers
+        return (self._has_text_type() or not self.content_type.media_type) and not is_packed
+
+    def claims_text(self) -> bool:
+        """Sites send sitemap.xml.gz as XML, and spiders know to unpack it."""
+        return self._has_text_type() and not self.response.url.partition("?")[0].endswith(".gz")
+
+    def _has_text_type(self) -> bool:
         media_type = self.content_type.media_type
         declared = responsetypes.from_mimetype(media_type)
-        is_text_type = issubclass(declared, TextResponse) or media_type.endswith(("+xml", "+json"))
-        return (is_text_type or not media_type) and b"Content-Encoding" not in self.response.headers
+        return issubclass(declared, TextResponse) or media_type.endswith(("+xml", "+json"))
 
     def deliver_unread(self, provenance: Provenance) -> Response | None:
         """The response, if it is plain without decoding it that its body can stay. Most can."""
@@ -102,6 +118,9 @@ class Delivery:
             return None
         if encoding == UTF8:
             can_stay = declared in (None, "utf-8")
+            is_honest = self.content_type.labels in (("utf-8",), ("UTF-8",))
+            if can_stay and is_honest and self._follows_header:
+                return response
         else:
             can_stay = (
                 self._is_obeyed(provenance)
@@ -114,7 +133,7 @@ class Delivery:
         cls, form = self._kind(decode(response.body[:START], encoding).lstrip(BOM))
         if encoding != UTF8 and (form in (Format.XML, Format.JSON) or cls is not type(response)):
             return None
-        body = Body(response.body, header_label(encoding), python_codec(encoding))
+        body = Payload(response.body, header_label(encoding), python_codec(encoding))
         return self._with_body(cls, form, body, provenance)
 
     def deliver(self, resolution: Resolution) -> tuple[Response, Provenance]:
@@ -136,20 +155,20 @@ class Delivery:
         encoding = str(provenance.encoding)
         data = with_legible_rules(received, encoding) if self.is_for_rules else received
         if is_standard(encoding):
-            body = Body(data, header_label(encoding), python_codec(encoding))
+            body = Payload(data, header_label(encoding), python_codec(encoding))
             delivered = self._with_body(cls, form, body, provenance)
             is_read = stock_text(received, body.codec) == resolution.text
         else:  # Scrapy cannot be given this encoding
             is_read = provenance.browser_garbles is False
             delivered = self.response
             if data is not received:
-                delivered = self._with_body(cls, form, Body(data), provenance)
+                delivered = self._with_body(cls, form, Payload(data), provenance)
         if not (is_read or self.is_for_rules):
             provenance = as_lost(provenance, Finding.UNREADABLE)
         return delivered, provenance
 
     def _with_body(
-        self, cls: type[Response], form: Format, body: Body, provenance: Provenance
+        self, cls: type[Response], form: Format, body: Payload, provenance: Provenance
     ) -> Response:
         response = self.response
         if not self._is_header_true(body, provenance, form):
@@ -175,12 +194,14 @@ class Delivery:
 
     def _is_obeyed(self, provenance: Provenance) -> bool:
         """Whether Scrapy takes the page's encoding from the response, with no guess."""
-        obeyed = self._given or provenance.browser_encoding
-        if not (self._given or self.content_type.obeyed) and ends_in_meta(self.response.body):
+        header = self.content_type
+        given = header.stock_codec if self._follows_header else given_encoding(self.response)
+        obeyed = given or provenance.browser_encoding
+        if not (given or header.obeyed) and ends_in_meta(self.response.body):
             return False
         return bool(obeyed and name_one_decoder(obeyed, str(provenance.encoding)))
 
-    def _is_header_true(self, body: Body, provenance: Provenance, form: Format) -> bool:
+    def _is_header_true(self, body: Payload, provenance: Provenance, form: Format) -> bool:
         header = self.content_type
         if header.labels:
             names = (header.obeyed or "", header.stock_codec or "", *header.labels)
@@ -197,7 +218,7 @@ class Delivery:
         )
 
 
-def _with_places_moved(provenance: Provenance, body: Body) -> Provenance:
+def _with_places_moved(provenance: Provenance, body: Payload) -> Provenance:
     if not (body.edits and provenance.lost_positions):
         return provenance
     places = tuple(

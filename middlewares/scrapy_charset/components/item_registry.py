@@ -7,7 +7,6 @@ dict cannot, by its marks. Marks also recognise a copy.
 
 import weakref
 from collections import OrderedDict
-from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -152,14 +151,15 @@ def _remember(item: Any, provenance: Provenance | None) -> None:
     key, marks = id(item), marks_of(item)
     _note_marks(marks, provenance)
     _keep(_marks_at, key, tuple(marks))
-    with suppress(TypeError):
+    if type(item).__weakrefoffset__:
         _alive[key] = weakref.ref(item, lambda _: _alive.pop(key, None)), provenance
 
 
 def _note_marks(marks: frozenset[int], provenance: Provenance | None) -> None:
     if marks:
-        is_sole = _by_marks.get(hash(marks), provenance) == provenance
-        _keep(_by_marks, hash(marks), provenance if is_sole else None)
+        key = hash(marks)
+        known = _by_marks.get(key, provenance)
+        _keep(_by_marks, key, provenance if known is provenance or known == provenance else None)
 
 
 def _keep(table: OrderedDict[int, T], key: int, value: T) -> None:

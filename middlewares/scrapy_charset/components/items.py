@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from scrapy_charset.components import item_registry
@@ -82,6 +83,13 @@ class Checkpoint:
     """Stands between two pipelines, where it sees which object an item has become."""
 
     stage = 0
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        pipelines = crawler.settings.getwithbase("ITEM_PIPELINES")
+        if cls.stage and all(str(name).startswith(f"{__name__}.") for name in pipelines):
+            raise NotConfigured  # there is no pipeline to stand behind
+        return cls()
 
     def process_item(self, item: Any, spider: Spider | None = None) -> Any:
         item_registry.pass_stage(item, self.stage)

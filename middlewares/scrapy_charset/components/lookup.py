@@ -15,7 +15,7 @@ class Record(NamedTuple):
     received: bytes | None = None
 
 
-_NOTHING = Record(None)
+NO_RECORD = Record(None)
 # Not request.meta, which leaks into retries and redirects, and is pickled under JOBDIR.
 _records: WeakKeyDictionary[Request | Response, Record] = WeakKeyDictionary()
 
@@ -29,7 +29,7 @@ def _record_of(response: Response) -> Record:
     record = _records.get(response)
     if record is None and response.request is not None:
         record = _records.get(response.request)
-    return record or _NOTHING
+    return record or NO_RECORD
 
 
 def provenance_of(subject: Any) -> Provenance | None:

@@ -1,9 +1,9 @@
 """The downloader middleware."""
 
 import logging
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from http import HTTPStatus
 from typing import Self
 
@@ -16,26 +16,21 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from scrapy_charset.components.auditing import Auditing, is_audited
 from scrapy_charset.components.delivery import Delivery
-from scrapy_charset.components.lookup import Record, remember
+from scrapy_charset.components.lookup import NO_RECORD, Record, remember
 from scrapy_charset.components.monitor import Monitor
+from scrapy_charset.components.rebuilding import has_text
 from scrapy_charset.components.robots import asks_for_robots_txt, is_for_rules
+from scrapy_charset.components.scheduling import Scheduler
 from scrapy_charset.components.settings import LostPolicy, read_settings
+from scrapy_charset.labels.bom import split_bom
 from scrapy_charset.options import OptionError, Options
-from scrapy_charset.provenance import Finding, Provenance, Status, as_lost
-from scrapy_charset.resolution import Resolution, start_resolving
+from scrapy_charset.provenance import Provenance, Status
+from scrapy_charset.resolution import Resolution
 from scrapy_charset.safe_text import printable
 from scrapy_charset.signals import charset_resolved
-from scrapy_charset.versions import in_thread, retry_quietly
+from scrapy_charset.versions import is_failure, result_of, retry_quietly
 
 logger = logging.getLogger(__name__)
-
-# A body this large takes milliseconds, which is worth a thread so that other downloads go on.
-THREAD_THRESHOLD = 256 * 1024
-# A body that must be changed may have to be parsed as well, which is slower.
-REWRITING_THREAD_THRESHOLD = 16 * 1024
-
-_Started = Resolution | Callable[[], Resolution]
-_Outcome = tuple[Response, Resolution] | None
 
 
 class LostPage(IgnoreRequest):
@@ -56,7 +51,8 @@ class CharsetMiddleware:
         self._config = read_settings(crawler.settings)
         if not self._config.enabled:
             raise NotConfigured
-        self._monitor = Monitor(crawler.stats)
+        self._scheduler = Scheduler(self._config.audit_only)
+        self.monitor = Monitor(crawler.stats)
         self.auditing = Auditing(self._config, crawler.settings.get("JOBDIR"))
         crawler.signals.connect(self._close, signals.spider_closed)
 
@@ -70,12 +66,11 @@ class CharsetMiddleware:
         try:
             outcome = await self._process(request, response)
         except BaseException as error:
-            # A panic in frostwork is no Exception, and its class cannot be imported.
-            if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            if not is_failure(error):
                 raise
-            self._monitor.count("errors")
+            self.monitor.count("errors")
             logger.exception("Could not resolve the charset of %s", printable(response.url))
-            outcome = response, Record(None), None
+            outcome = response, NO_RECORD, None
         delivered, record, retry = outcome
         remember(request, delivered, record)
         if (provenance := record.provenance) is None:
@@ -92,7 +87,7 @@ class CharsetMiddleware:
             action = "dropped" if is_dropped else "retried" if retry else "kept"
             self.auditing.log.note(response.url, action, provenance)
         if is_dropped:
-            self._monitor.count("dropped")
+            self.monitor.count("dropped")
             raise LostPage(response.url, provenance)
         return retry or delivered
 
@@ -100,9 +95,11 @@ class CharsetMiddleware:
         self, request: Request, response: Response
     ) -> tuple[Response, Record, Request | None]:
         """The response to pass on, its record, and the request to send instead if it is retried."""
-        if request.meta.get("charset_skip") or request.meta.get("body_file"):
-            self._monitor.count("skipped")
-            return response, Record(None), None
+        # scrapy-poet's DummyResponse, which stands for no download, has neither bytes nor text.
+        is_void = not (response.body or has_text(response))
+        if is_void or request.meta.get("charset_skip") or request.meta.get("body_file"):
+            self.monitor.count("skipped")
+            return response, NO_RECORD, None
         host = urlparse_cached(request).hostname or ""
         delivery = Delivery(
             response,
@@ -110,15 +107,17 @@ class CharsetMiddleware:
             asks_for_robots_txt(request),
             is_for_rules(request),
         )
-        outcome = await self._resolve(delivery, self._options(request, host))
-        if outcome is None:
-            self._monitor.count("binary")
-            return response, Record(None), None
-        delivered, resolution = outcome
+        options = self._options(request, response, host)
+        delivered, resolution = await self._scheduler.resolve(delivery, options)
         provenance = resolution.provenance
+        if provenance.status is Status.BINARY:
+            self.monitor.count("binary")
+            if delivery.claims_text() and not delivery.is_for_rules:
+                self._note_binary(request, response, host, resolution)
+            return response, NO_RECORD, None
         is_rewritten = delivered is not response and delivered.body != response.body
         if delivered is not response:
-            self._monitor.count("rewritten" if is_rewritten else "relabelled")
+            self.monitor.count("rewritten" if is_rewritten else "relabelled")
         retry = (
             self._retry(request)
             if self._policy_for(request, response, provenance) is LostPolicy.RETRY
@@ -126,52 +125,31 @@ class CharsetMiddleware:
         )
         # An empty body has no encoding to be right or wrong about, and a page counts only once.
         if response.body and not retry:
-            self._monitor.observe(host, provenance)
+            self.monitor.observe(host, provenance)
             if self.auditing.recorder and is_audited(request, response):
                 self.auditing.recorder.record(host, response.url, response.body, resolution)
         return delivered, Record(provenance, response.body if is_rewritten else None), retry
 
-    async def _resolve(self, delivery: Delivery, options: Options) -> _Outcome:
-        """Only work that is sure to be short is done on the reactor."""
-        if not delivery.may_be_text():
-            return None
-        size = len(delivery.response.body)
-        if size > THREAD_THRESHOLD:
-            return await in_thread(lambda: self._finish(delivery, _start(delivery, options)))
-        started = _start(delivery, options)
-        if not callable(started):
-            if outcome := self._finish_unread(delivery, started):
-                return outcome
-            if size <= REWRITING_THREAD_THRESHOLD:
-                return self._finish(delivery, started)
-        return await in_thread(self._finish, delivery, started)
+    def _note_binary(
+        self, request: Request, response: Response, host: str, resolution: Resolution
+    ) -> None:
+        from scrapy_charset.components.binary_causes import likely_cause  # seldom needed
 
-    def _finish_unread(self, delivery: Delivery, resolution: Resolution) -> _Outcome:
-        provenance = resolution.provenance
-        if provenance.status is Status.BINARY:
-            return None
-        audit_only = self._config.audit_only
-        delivered = delivery.response if audit_only else delivery.deliver_unread(provenance)
-        if delivered is None:
-            return None
-        return delivered, Resolution(lambda: resolution.text, delivery.as_reported(provenance))
+        cause = likely_cause(response)
+        self.monitor.observe_binary(host, response.url, cause)
+        if self.auditing.log:
+            self.auditing.log.note(response.url, "kept", resolution.provenance, cause)
 
-    def _finish(self, delivery: Delivery, started: _Started) -> _Outcome:
-        resolution = _finished(started)
-        if resolution.provenance.status is Status.BINARY:
-            return None
-        if outcome := self._finish_unread(delivery, resolution):
-            return outcome
-        delivered, provenance = delivery.deliver(resolution)
-        return delivered, Resolution(resolution.text, delivery.as_reported(provenance))
-
-    def _options(self, request: Request, host: str) -> Options:
+    def _options(self, request: Request, response: Response, host: str) -> Options:
         options = self._config.options_for(host)
+        # A domain's rule yields to a byte order mark, as a header does in browsers.
+        if options.encoding and split_bom(response.body[:8])[0]:
+            options = _forcing(options, None)
         if forced := request.meta.get("charset_encoding"):
             try:
                 return _forcing(options, str(forced))
             except OptionError as error:
-                self._monitor.count("errors")
+                self.monitor.count("errors")
                 logger.error(
                     "Ignoring the meta key charset_encoding of %s: %s", request, error.problem
                 )
@@ -184,6 +162,7 @@ class CharsetMiddleware:
             provenance.status is not Status.LOST
             or self._config.audit_only
             or response.status >= 300
+            or "download_stopped" in response.flags  # the spider asked for no more
         ):
             return LostPolicy.KEEP
         is_page = not _is_download(request, response) and not asks_for_robots_txt(request)
@@ -195,21 +174,23 @@ class CharsetMiddleware:
             return None
         retry: Request | None = retry_quietly(request, spider, "charset lost")
         if retry:
-            self._monitor.count("retried")
+            self.monitor.count("retried")
             retry.meta["dont_cache"] = True  # or the cache would serve the same bytes again
         return retry
 
     async def _close(self, reason: str) -> None:
-        self._monitor.summarise()
+        self.monitor.summarise()
         if self.auditing.recorder or self.auditing.log:
             # `crawling` turns false at Ctrl-C, even if the spider is already closing.
-            close = partial(self.auditing.close, reason, lambda: not self._crawler.crawling)
-            for name, pages in (await in_thread(close)).items():
-                self._monitor.count(name, pages)
+            closing = ThreadPoolExecutor(1).submit(
+                self.auditing.close, reason, lambda: not self._crawler.crawling
+            )
+            for name, pages in (await result_of(closing)).items():
+                self.monitor.count(name, pages)
 
 
 @lru_cache(maxsize=64)
-def _forcing(options: Options, encoding: str) -> Options:
+def _forcing(options: Options, encoding: str | None) -> Options:
     return replace(options, encoding=encoding)
 
 
@@ -223,24 +204,3 @@ def _is_download(request: Request, response: Response) -> bool:
         "handle_httpstatus_all" in meta
         or not isinstance(meta.get("handle_httpstatus_list", ()), list | tuple | set)
     )
-
-
-def _start(delivery: Delivery, options: Options) -> _Started:
-    response = delivery.response
-    start = partial(start_resolving, response.body, delivery.content_type_in_force(), response.url)
-    started = start(options=options)
-    if not (callable(started) and (delivery.is_download or delivery.is_robots_txt)):
-        return started
-
-    def unrepaired() -> Resolution:
-        """The bytes are kept, so the damage that a repair would have undone remains."""
-        if not (resolution := started()).provenance.repairs:
-            return resolution
-        kept = _finished(start(options=replace(options, repair=False)))
-        return Resolution(kept.text, as_lost(kept.provenance, Finding.UNREADABLE))
-
-    return unrepaired
-
-
-def _finished(started: _Started) -> Resolution:
-    return started() if callable(started) else started

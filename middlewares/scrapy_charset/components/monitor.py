@@ -7,7 +7,7 @@ from scrapy.statscollectors import StatsCollector
 
 from scrapy_charset.audit.domains import registrable_domain
 from scrapy_charset.explanation import counted
-from scrapy_charset.masking import masked
+from scrapy_charset.masking import masked, safe_url
 from scrapy_charset.provenance import Finding, Provenance, Status
 from scrapy_charset.safe_text import printable
 
@@ -25,6 +25,8 @@ class Monitor:
         self._shown: dict[str, frozenset[Finding]] = {}
         self._garbled: Counter[str] = Counter()
         self._unmended: Counter[str] = Counter()
+        # For each host and cause, what was logged of its first binary response.
+        self.binary_notes: dict[tuple[str, str], str] = {}
 
     def count(self, name: str, amount: int = 1) -> None:
         self._stats.inc_value(f"charset/{name}", amount)
@@ -42,6 +44,13 @@ class Monitor:
             self.count("garbled_by_scrapy")
         if provenance.findings and (host in self._shown or len(self._shown) < MOST_HOSTS):
             self._observe_findings(host, provenance)
+
+    def observe_binary(self, host: str, url: str, cause: str) -> None:
+        self.count("binary/called_text")
+        if (host, cause) not in self.binary_notes and len(self.binary_notes) < MOST_HOSTS:
+            note = f"{printable(safe_url(url))} claims to be text and is binary: {cause}"
+            self.binary_notes[host, cause] = note
+            logger.warning("%s", note)
 
     def _observe_findings(self, host: str, provenance: Provenance) -> None:
         shown = self._shown.get(host, frozenset())
@@ -65,6 +74,10 @@ class Monitor:
             f"Charset summary: {counted(stat('responses'), 'text response')} ({statuses}). "
             f"Stock Scrapy garbles {stat('garbled_by_scrapy'):,}."
         ]
+        if unsure := stat("finding/unsure"):
+            lines.append(f"Unsure of the encoding: {counted(unsure, 'response')}")
+        if binary := stat("binary/called_text"):
+            lines.append(f"Called text, but binary: {counted(binary, 'response')}")
         domains: Counter[str] = Counter()
         for host, pages in self._garbled.items():
             domains[registrable_domain(host)] += pages

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from enum import StrEnum
 from os import PathLike, fspath
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import Any, TypeVar
 
 from scrapy.settings import BaseSettings
 
-from scrapy_charset.audit.page_log import check_log
 from scrapy_charset.options import OptionError, Options, checked_encoding
 
 _OPTION_SETTINGS = {
@@ -24,6 +22,7 @@ SETTINGS = (
     "CHARSET_AUDIT_ONLY",
     "CHARSET_AUDIT_RUN",
     "CHARSET_DOMAIN_ENCODINGS",
+    "CHARSET_DOMAIN_HINTS",
     "CHARSET_ENABLED",
     "CHARSET_ITEM_FIELD",
     "CHARSET_KEY_FIELDS",
@@ -62,7 +61,7 @@ class Config:
     log: Path | None
 
     def options_for(self, host: str) -> Options:
-        """An encoding that is forced for a domain holds for its subdomains too."""
+        """A domain's encoding or hint holds for its subdomains, unless they have their own."""
         while host and self.by_domain:
             if host in self.by_domain:
                 return self.by_domain[host]
@@ -87,15 +86,23 @@ def read_settings(settings: BaseSettings) -> Config:
             raise TypeError("expected a name; an empty one turns it off")
         return fspath(value) if value else None
 
-    def by_domain(name: str) -> dict[str, Options]:
+    def hinted(name: str) -> dict[str, Options]:
+        given = settings.getdict(name).items()
+        return {_host(domain): replace(options, hint=hint or "") for domain, hint in given}
+
+    def forced(name: str) -> dict[str, Options]:
         return {
-            _host(domain): replace(options, encoding=checked_encoding(encoding, name))
+            (host := _host(domain)): replace(
+                hints.get(host, options), encoding=checked_encoding(encoding, name)
+            )
             for domain, encoding in settings.getdict(name).items()
         }
 
     def log(name: str) -> Path | None:
         if not (value := text(name)):
             return None
+        from scrapy_charset.audit.page_log import check_log
+
         check_log(path := Path(value).expanduser(), audit)
         return path
 
@@ -110,10 +117,11 @@ def read_settings(settings: BaseSettings) -> Config:
         )
     except OptionError as error:
         raise SettingError(_OPTION_SETTINGS[error.option], error.problem) from None
+    hints = read("CHARSET_DOMAIN_HINTS", hinted)
     return Config(
         enabled=read("CHARSET_ENABLED", lambda name: settings.getbool(name, True)),
         options=options,
-        by_domain=read("CHARSET_DOMAIN_ENCODINGS", by_domain),
+        by_domain=hints | read("CHARSET_DOMAIN_ENCODINGS", forced),
         audit_only=read("CHARSET_AUDIT_ONLY", settings.getbool),
         lost_policy=read("CHARSET_LOST_POLICY", lambda name: _policy(text(name) or "keep")),
         item_field=read("CHARSET_ITEM_FIELD", text),
@@ -128,9 +136,11 @@ def read_settings(settings: BaseSettings) -> Config:
 
 def _refuse_misspellings(settings: BaseSettings) -> None:
     for name in settings:
-        is_unknown = isinstance(name, str) and name.startswith("CHARSET_") and name not in SETTINGS
-        if is_unknown and (meant := get_close_matches(str(name), SETTINGS, 1, MISSPELLING)):
-            raise SettingError(str(name), f"there is no such setting; did you mean {meant[0]}?")
+        if isinstance(name, str) and name.startswith("CHARSET_") and name not in SETTINGS:
+            from difflib import get_close_matches
+
+            if meant := get_close_matches(name, SETTINGS, 1, MISSPELLING):
+                raise SettingError(name, f"there is no such setting; did you mean {meant[0]}?")
 
 
 def _host(domain: str) -> str:

@@ -77,7 +77,8 @@ class SiteCrawl(logging.Handler):
         self._plan, self._on_page, self._on_error = plan, on_page, on_error
         self._counts: Counter[tuple[str, Pattern]] = Counter()
         self.failures: dict[str, str] = {}
-        self.pages = self.errors = 0
+        self.binary_notes: list[str] = []
+        self.pages = self.errors = self.binary = 0
         self.is_interrupted = False
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -109,10 +110,12 @@ class SiteCrawl(logging.Handler):
             for number in (signal.SIGINT, signal.SIGTERM):
                 stack.callback(signal.signal, number, signal.signal(number, self._interrupt))
             process.start(install_signal_handlers=False)
-            if self.is_interrupted and crawler.spider:
-                crawler.get_downloader_middleware(CharsetMiddleware).auditing.close(
-                    "shutdown", is_hurried=lambda: True
-                )
+            if crawler.spider:
+                middleware = crawler.get_downloader_middleware(CharsetMiddleware)
+                self.binary_notes += middleware.monitor.binary_notes.values()
+                self.binary = crawler.stats.get_value("charset/binary/called_text", 0)
+                if self.is_interrupted:
+                    middleware.auditing.close("shutdown", is_hurried=lambda: True)
 
     def report(self) -> Report:
         """From memory, so that it needs no store."""
