@@ -33,6 +33,8 @@ from scrapy_charset.formats.prose import Format
 from scrapy_charset.labels.meta import find_labels
 from scrapy_charset.versions import stock_text
 
+PIECE = 64 * 1024
+
 
 class Payload(NamedTuple):
     """`label` is for the Content-Type and `codec` for Scrapy. `edits` were made to the text."""
@@ -134,7 +136,7 @@ class _Writer:
             return None
         unfit = {
             character
-            for character in set(self._text)
+            for character in _characters_of(self._text)
             if stock_text(encode_exactly(character, encoding) or b"", codec) != character
         }
         references = {ord(character): f"&#{ord(character)};" for character in unfit}
@@ -207,9 +209,17 @@ class _Writer:
         return _xml_parsers_read(encode_exactly(self._text, encoding) or b"", label, self._text)
 
 
+def _characters_of(text: str) -> set[str]:
+    """A piece at a time, because one call would keep the GIL from the reactor until it ends."""
+    characters: set[str] = set()
+    for start in range(0, len(text), PIECE):
+        characters.update(text[start : start + PIECE])
+    return characters
+
+
 def _xml_parsers_read(data: bytes, name: str, text: str) -> bool:
     """Whether Python and libxml2 both know the name, and decode these characters rightly."""
-    sample = "".join(c for c in set(text) if c > " " and c not in "<&>")
+    sample = "".join(c for c in _characters_of(text) if c > " " and c not in "<&>")
     with suppress(LookupError, ValueError, etree.XMLSyntaxError):
         parser = etree.XMLParser(encoding=name)
         parsed = etree.fromstring(f"<a>{sample}</a>".encode(name), parser)
