@@ -93,17 +93,10 @@ class Delivery:
         """Scrapy calls UTF-16 and ISO-2022 binary unless their type says otherwise."""
         if has_text(self.response):
             return True
-        is_packed = b"Content-Encoding" in self.response.headers
-        return (self._has_text_type() or not self.content_type.media_type) and not is_packed
-
-    def claims_text(self) -> bool:
-        """Sites send sitemap.xml.gz as XML, and spiders know to unpack it."""
-        return self._has_text_type() and not self.response.url.partition("?")[0].endswith(".gz")
-
-    def _has_text_type(self) -> bool:
         media_type = self.content_type.media_type
         declared = responsetypes.from_mimetype(media_type)
-        return issubclass(declared, TextResponse) or media_type.endswith(("+xml", "+json"))
+        is_text_type = issubclass(declared, TextResponse) or media_type.endswith(("+xml", "+json"))
+        return (is_text_type or not media_type) and b"Content-Encoding" not in self.response.headers
 
     def deliver_unread(self, provenance: Provenance) -> Response | None:
         """The response, if it is plain without decoding it that its body can stay. Most can."""

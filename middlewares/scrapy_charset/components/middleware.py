@@ -23,6 +23,7 @@ from scrapy_charset.components.robots import asks_for_robots_txt, is_for_rules
 from scrapy_charset.components.scheduling import Scheduler
 from scrapy_charset.components.settings import LostPolicy, read_settings
 from scrapy_charset.labels.bom import split_bom
+from scrapy_charset.labels.text_types import claims_text
 from scrapy_charset.options import OptionError, Options
 from scrapy_charset.provenance import Provenance, Status
 from scrapy_charset.resolution import Resolution
@@ -112,7 +113,8 @@ class CharsetMiddleware:
         provenance = resolution.provenance
         if provenance.status is Status.BINARY:
             self.monitor.count("binary")
-            if delivery.claims_text() and not delivery.is_for_rules:
+            is_called_text = claims_text(delivery.content_type.media_type, response.url)
+            if is_called_text and not delivery.is_for_rules:
                 self._note_binary(request, response, host, resolution)
             return response, NO_RECORD, None
         is_rewritten = delivered is not response and delivered.body != response.body
