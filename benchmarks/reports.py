@@ -15,7 +15,7 @@ from scrapy_charset import resolve
 from scrapy_charset.audit.examples import example_of
 from scrapy_charset.audit.recorder import pattern_of
 from scrapy_charset.audit.store.location import open_store
-from scrapy_charset.audit.store.records import Batch, Tally
+from scrapy_charset.audit.store.records import Batch, Pages
 
 DOMAINS = 100_000
 CHANGED_SHARE = 0.01
@@ -44,14 +44,14 @@ def fill(store: Path) -> None:
     rng = random.Random(1)
     sites = [(f"www.site{number}.com", rng.sample(kinds, 2)) for number in range(DOMAINS)]
     for run in ("1", "2"):
-        tallies = {
-            (host, pattern): Tally(rng.randint(16, 24), [example.replace("HOST", host)])
+        counts = {
+            (host, pattern): Pages(rng.randint(16, 24), [example.replace("HOST", host)])
             for host, usual in sites
             for pattern, example in (
                 rng.sample(kinds, 2) if rng.random() < CHANGED_SHARE else usual
             )
         }
-        open_store(str(store)).write(Batch(run, run, "", 0, tallies))
+        open_store(str(store)).write(Batch(run, run, "", 0, counts))
 
 
 def report_time() -> None:

@@ -20,8 +20,8 @@ from scrapy_charset.audit.store.records import (
     MOST_EXAMPLES,
     MOST_PATTERNS,
     Batch,
+    Pages,
     StoreError,
-    Tally,
 )
 from tests.audit.stores import record
 from tests.crawling import command, fetch, report, scrapy_process
@@ -225,7 +225,7 @@ def test_counts_wait_for_a_store_that_comes_back(start_redis, free_port, monkeyp
 def test_a_batch_that_is_sent_twice_to_redis_counts_once(start_redis):
     store = open_store(start_redis())
     batch = Batch(
-        "run", "now", "writer", 0, {("a.example", pattern_of(resolve(b"x").provenance)): Tally(7)}
+        "run", "now", "writer", 0, {("a.example", pattern_of(resolve(b"x").provenance)): Pages(7)}
     )
     store.write(batch)
     store.write(batch)

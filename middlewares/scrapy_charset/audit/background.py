@@ -1,11 +1,13 @@
 """Writing from a thread of its own, so that a slow or failing disk never holds up a crawl."""
 
 import logging
+import math
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from scrapy_charset.audit.store.records import StoreError
+from scrapy_charset.audit.store.records import LOCK_SECONDS, StoreError
 from scrapy_charset.safe_text import printable
 
 logger = logging.getLogger(__name__)
@@ -24,6 +26,7 @@ class BackgroundWriter(ABC):
         self._target = target
         self._is_failing = False
         self._is_abandoned = False
+        self._deadline = math.inf
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._keep_writing, name=target, daemon=True)
         self._thread.start()
@@ -36,6 +39,7 @@ class BackgroundWriter(ABC):
 
     def close(self, is_hurried: Callable[[], bool] = lambda: False) -> int:
         """Write what is left, and return how many pages could not be written."""
+        self._deadline = min(self._deadline, time.monotonic() + LOCK_SECONDS)
         self._closing.set()
         try:
             while self._thread.is_alive() and not is_hurried():
@@ -46,6 +50,10 @@ class BackgroundWriter(ABC):
             if (unwritten := self._unwritten_pages()) and not was_closed:
                 logger.error("Pages not written to %s: %d", self._target, unwritten)
         return unwritten
+
+    def _is_out_of_time(self) -> bool:
+        """The write that is under way and the last one share one wait for a lock."""
+        return self._is_abandoned or time.monotonic() > self._deadline
 
     def _keep_writing(self) -> None:
         self._flush()

@@ -14,12 +14,14 @@ from scrapy_charset.audit.report.comparison import Direction
 from scrapy_charset.audit.report.formats import write_aliases, write_csv, write_json
 from scrapy_charset.audit.report.page import write_html
 from scrapy_charset.audit.report.terminal import write_table
+from scrapy_charset.audit.store.records import Pattern
 from scrapy_charset.cli.outcome import Exit, UsageError
 from scrapy_charset.explanation import counted
 from scrapy_charset.safe_text import printable
 from scrapy_charset.whole_files import whole_file
 
 NAMED_DOMAINS = 20
+_TRENDS = (Direction.WORSE, "more-lost")
 _WRITERS = {"json": write_json, "csv": write_csv, "html": write_html}
 
 
@@ -34,8 +36,9 @@ def run(arguments: Namespace) -> Exit:
             raise UsageError("--list-runs takes no other option")
         _list_runs(arguments.stores)
         return Exit.OK
-    if Direction.WORSE in arguments.fail_on and arguments.compare is None:
-        raise UsageError("--fail-on worse needs --compare")
+    for name in _TRENDS:
+        if name in arguments.fail_on and arguments.compare is None:
+            raise UsageError(f"--fail-on {name} needs --compare")
     output = _checked_output(arguments)
     kind = arguments.format or (output.suffix.lower().lstrip(".") if output else "table")
     kind = "html" if kind == "htm" else kind
@@ -65,13 +68,14 @@ def run(arguments: Namespace) -> Exit:
 
 def _failures(report: Report, names: list[str]) -> list[str]:
     found = [f"{n}: {counted(report.totals[n], 'page')}" for n in names if report.totals[n]]
-    if Direction.WORSE in names and report.comparison:
-        if not report.domains:
-            found.append(f"worse: {NO_PAGES}")
-        worse = report.comparison.going(Direction.WORSE)
-        found += (f"worse: {printable(t.domain)}: {t.summary()}" for t in worse[:NAMED_DOMAINS])
+    if Direction.WORSE in names and not report.totals["responses"]:
+        found.append(f"worse: {NO_PAGES}")
+    for name in filter(names.__contains__, _TRENDS):
+        trends = report.comparison.trends if report.comparison else []
+        worse = [trend for trend in trends if name in (trend.direction, trend.group)]
+        found += (f"{name}: {printable(t.domain)}: {t.summary()}" for t in worse[:NAMED_DOMAINS])
         if len(worse) > NAMED_DOMAINS:
-            found.append(f"worse: {counted(len(worse), 'domain')} in all")
+            found.append(f"{name}: {counted(len(worse), 'domain')} in all")
     return found
 
 
@@ -111,5 +115,6 @@ def _checked_output(arguments: Namespace) -> Path | None:
 def _list_runs(locations: list[str]) -> None:
     stores = Stores(locations)
     for name, started in stores.runs.items():
-        pages = counted(sum(row[8] for row in stores.rows([name])), "page")
+        rows = (row for row in stores.rows([name]) if not Pattern(*row[2:8]).is_unread)
+        pages = counted(sum(row[8] for row in rows), "page")
         print(printable(name), f"started {printable(started[:19])} UTC", pages, sep="\t")

@@ -22,6 +22,8 @@ def matrix_of(patterns: Counter[Pattern]) -> list[Cell]:
     pages: Counter[tuple[str, str]] = Counter()
     wrong: Counter[tuple[str, str]] = Counter()
     for pattern, count in patterns.items():
+        if pattern.is_unread:
+            continue
         declared, is_wrong = first_declared(pattern)
         pages[declared, pattern.encoding] += count
         wrong[declared, pattern.encoding] += count * is_wrong

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, TextIO
 
-from scrapy_charset.audit.report.advice import advice_for
+from scrapy_charset.audit.report.advice import Hint, advice_for, hint_for
 from scrapy_charset.audit.report.building import Report
 from scrapy_charset.audit.report.comparison import Change, Comparison
 from scrapy_charset.audit.report.declared import matrix_of, unmended_labels
-from scrapy_charset.audit.report.summary import Domain, Profile
+from scrapy_charset.audit.report.summary import Domain, Entry, Profile
 from scrapy_charset.audit.store.records import Pattern
+from scrapy_charset.provenance import Finding
 from scrapy_charset.safe_text import spreadsheet_cell
 
 _encode = json.JSONEncoder(check_circular=False).encode
@@ -22,25 +23,33 @@ def write_json(report: Report, out: TextIO) -> None:
     head: dict[str, object] = {"runs": report.runs, "totals": report.totals}
     if report.comparison:
         head["trends"] = [trend.to_dict() for trend in report.comparison.trends]
+        head["missing"] = [trend.to_dict() for trend in report.comparison.missing]
         head["changes"] = [change._asdict() for change in report.comparison.changes]
     head["matrix"] = [cell._asdict() for cell in matrix_of(report.patterns)]
     patterns = {pattern: _members(described(pattern)) for pattern in report.patterns}
     profiles: dict[int, str] = {}
 
+    def member(entry: Entry, domain: Domain, hint: Hint | None) -> str:
+        members = patterns[entry.pattern]
+        if hint:
+            members = _members(described(entry.pattern) | {"advice": _advice(entry.pattern, hint)})
+        if domain.name in report.detailed:
+            members += f', "examples": {_encode(entry.examples())}'
+        return f'{{"host": {_encode(entry.host)}, "responses": {entry.responses}, {members}}}'
+
     def line(domain: Domain) -> str:
-        is_detailed = domain.name in report.detailed
-        entries = ", ".join(
-            f'{{"host": {_encode(entry.host)}, "responses": {entry.responses}, '
-            f"{patterns[entry.pattern]}"
-            + (f', "examples": {_encode(entry.examples())}}}' if is_detailed else "}")
-            for entry in domain.entries
-        )
+        hint = hint_for(domain)
+        pages: list[str] = []
+        unread: list[str] = []
+        for entry in domain.entries:
+            (unread if entry.pattern.is_unread else pages).append(member(entry, domain, hint))
         key = id(domain.profile)
         members = profiles.get(key) or profiles.setdefault(key, _profile_members(domain.profile))
         if history := report.histories.get(domain.name):
-            runs = [{"run": run, **counts._asdict()} for run, counts in history.items()]
+            runs = [{"run": run, **found.counts._asdict()} for run, found in history.items()]
             members += f', "history": {_encode(runs)}'
-        return f'{{"domain": {_encode(domain.name)}, {members}, "patterns": [{entries}]}}'
+        members += f', "patterns": [{", ".join(pages)}], "unread": [{", ".join(unread)}]'
+        return f'{{"domain": {_encode(domain.name)}, {members}}}'
 
     out.write(f'{{{_members(head)}, "domains": [')
     out.writelines(f"{',' * bool(n)}\n{line(domain)}" for n, domain in enumerate(report.domains))
@@ -54,6 +63,15 @@ def described(pattern: Pattern) -> dict[str, Any]:
         "findings": pattern.findings.split(),
         "advice": advice_for(pattern),
     }
+
+
+def _advice(pattern: Pattern, hint: Hint | None) -> str:
+    advice = advice_for(pattern)
+    return (
+        f"{advice} {hint.reason} {hint.line}"
+        if hint and Finding.UNSURE in pattern.findings
+        else advice
+    )
 
 
 def _profile_members(profile: Profile) -> str:
@@ -71,31 +89,58 @@ def write_csv(report: Report, out: TextIO) -> None:
 
 
 def _pattern_rows(report: Report) -> Iterator[Iterable[object]]:
-    yield ("domain", "host", "responses", *Pattern._fields, "advice", "example_url")
+    """Unread responses have a column of their own, so that `responses` adds up to the pages."""
+    yield (
+        "domain",
+        "host",
+        "responses",
+        *Pattern._fields,
+        "advice",
+        "example_url",
+        "sample",
+        "unread",
+    )
     for domain in report.domains:
-        name = spreadsheet_cell(domain.name)
+        name, hint = spreadsheet_cell(domain.name), hint_for(domain)
         for entry in domain.entries:
-            host, url = spreadsheet_cell(entry.host), spreadsheet_cell(entry.first_url())
-            yield (name, host, entry.responses, *_pattern_cells(entry.pattern), url)
+            example, unread = entry.first_example(), entry.responses * entry.pattern.is_unread
+            yield (
+                name,
+                spreadsheet_cell(entry.host),
+                entry.responses - unread,
+                *_pattern_cells(entry.pattern, hint),
+                spreadsheet_cell(example.get("url")),
+                spreadsheet_cell(_sample_in(example)),
+                unread,
+            )
+
+
+def _sample_in(example: dict[str, Any]) -> str:
+    """Only the text that a person must judge."""
+    readings = (f"{name}: {text}" for name, text in example.get("readings", {}).items())
+    return " | ".join(readings) or str(example.get("lost", ""))
 
 
 @lru_cache(maxsize=4096)
-def _pattern_cells(pattern: Pattern) -> list[str]:
-    return [spreadsheet_cell(value) for value in (*pattern, advice_for(pattern))]
+def _pattern_cells(pattern: Pattern, hint: Hint | None) -> list[str]:
+    return [spreadsheet_cell(value) for value in (*pattern, _advice(pattern, hint))]
 
 
 def _change_rows(comparison: Comparison) -> Iterator[Iterable[object]]:
-    def cells(change: Change) -> tuple[object, ...]:
-        name, began, stopped, *garbled = change
-        return spreadsheet_cell(name), " ".join(began), " ".join(stopped), *garbled
+    def cells(change: Change, *of_trend: str) -> Iterable[object]:
+        name, began, stopped, *garbled, run = change
+        texts = name, " ".join(began), " ".join(stopped)
+        return *map(spreadsheet_cell, texts), *garbled, *map(spreadsheet_cell, (*of_trend, run))
 
-    yield (*Change._fields, "direction", "summary")
+    yield (*Change._fields[:-1], "direction", "summary", "measure", "run_before")
     changes = {change.domain: change for change in comparison.changes}
-    for trend in comparison.trends:
-        plain = Change(trend.domain, [], [], trend.before.garbled, trend.after.garbled)
-        change = changes.pop(trend.domain, plain)
-        yield (*cells(change), trend.direction, spreadsheet_cell(trend.summary()))
-    yield from ((*cells(change), "", "") for change in changes.values())
+    for trend in (*comparison.trends, *comparison.missing):
+        garbled = trend.before.garbled, trend.after.garbled
+        plain = Change(trend.domain, [], [], *garbled, trend.run_before or "")
+        yield cells(
+            changes.pop(trend.domain, plain), trend.direction, trend.summary(), trend.measure
+        )
+    yield from (cells(change, "", "", "") for change in changes.values())
 
 
 def write_aliases(report: Report, out: TextIO) -> None:

@@ -9,13 +9,15 @@ from typing import Any, TextIO
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from scrapy_charset.audit.report.advice import MEANINGS, NO_PAGES
+from scrapy_charset.audit.report.advice import MEANINGS, NO_PAGES, hint_for
 from scrapy_charset.audit.report.building import Report
-from scrapy_charset.audit.report.comparison import Direction
+from scrapy_charset.audit.report.comparison import GROUPS, Direction
 from scrapy_charset.audit.report.declared import Cell, first_declared, matrix_of
 from scrapy_charset.audit.report.formats import described
-from scrapy_charset.audit.report.summary import Domain, names_of
+from scrapy_charset.audit.report.summary import TONES, TROUBLES, Domain, names_of, tone_of
 from scrapy_charset.audit.store.records import Pattern
+from scrapy_charset.decoding import python_codec
+from scrapy_charset.explanation import counted
 from scrapy_charset.provenance import Finding
 from scrapy_charset.safe_text import printable
 
@@ -28,7 +30,12 @@ LISTED_CHANGES = 500
 def write_html(report: Report, out: TextIO) -> None:
     environment = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters |= {"number": "{:,}".format, "printable": printable}
+    environment.filters |= {
+        "number": "{:,}".format,
+        "printable": printable,
+        "counted": counted,
+        "spelled": _spelled,
+    }
     script = (files(__package__) / "templates" / "report.js").read_text("utf-8")
     findings = Counter({str(f): report.totals[f] for f in Finding if report.totals[f]})
     page = environment.get_template("report.html").render(
@@ -36,6 +43,7 @@ def write_html(report: Report, out: TextIO) -> None:
         meanings=MEANINGS,
         no_pages=NO_PAGES,
         directions=Direction,
+        titles=GROUPS,
         findings=findings.most_common(),
         matrix=_matrix(matrix_of(report.patterns)),
         listed_trends=LISTED_TRENDS,
@@ -50,12 +58,23 @@ def write_html(report: Report, out: TextIO) -> None:
 def _data(report: Report) -> dict[str, Any]:
     """What report.js reads. Domains share few patterns, so each is written once."""
     numbers = {pattern: number for number, pattern in enumerate(report.patterns)}
-    trends = report.comparison.trends if report.comparison else []
+    groups = report.comparison.groups() if report.comparison else {}
+    hosts = {name for d in report.domains for name in (d.name, *(e.host for e in d.entries))}
     return {
         "meanings": MEANINGS,
+        "groups": GROUPS,
+        "tones": TONES,
+        "troubles": TROUBLES,
+        "isDrillDown": report.is_drill_down,
         "patterns": [_visible(_pattern(pattern)) for pattern in numbers],
         "domains": [_row(domain, numbers) for domain in report.domains],
-        "trends": [[printable(t.domain), t.direction, t.summary()] for t in trends],
+        "spelled": _visible([[host, _spelled(host)] for host in sorted(hosts) if "xn--" in host]),
+        "trends": [
+            [printable(trend.domain), group, trend.direction, trend.summary()]
+            for group, trends in groups.items()
+            for trend in trends
+        ],
+        "hints": [[rank, hint] for rank, d in enumerate(report.domains) if (hint := hint_for(d))],
         "details": [
             [rank, _visible(_details(domain, report))]
             for rank, domain in enumerate(report.domains)
@@ -67,8 +86,24 @@ def _data(report: Report) -> dict[str, Any]:
 def _pattern(pattern: Pattern) -> dict[str, Any]:
     return described(pattern) | {
         "names": list(names_of(pattern)),
-        "declared": first_declared(pattern)[0],
+        "tone": tone_of(pattern),
+        "declared": None if pattern.is_unread else first_declared(pattern)[0],
+        "codec": python_codec(pattern.encoding),
     }
+
+
+def _spelled(host: str) -> str:
+    """
+    >>> _spelled("www.xn--mnchen-3ya.de"), _spelled("xn--strae-oqa.de")
+    ('www.münchen.de', 'straße.de')
+    """
+    try:  # not the codec "idna", which refuses ß and the other letters that came in 2008
+        return ".".join(
+            label[4:].encode().decode("punycode") if label.startswith("xn--") else label
+            for label in host.split(".")
+        )
+    except UnicodeError:
+        return host
 
 
 def _row(domain: Domain, numbers: dict[Pattern, int]) -> list[Any]:
@@ -81,14 +116,18 @@ def _row(domain: Domain, numbers: dict[Pattern, int]) -> list[Any]:
 
 
 def _details(domain: Domain, report: Report) -> dict[str, Any]:
-    history = report.histories.get(domain.name, {})
-    return {
-        "examples": [entry.examples() for entry in domain.entries[:PATTERNS_WITH_SAMPLES]],
-        "history": [
-            [run, counts.responses, counts.garbled, counts.mislabelled, counts.lost]
-            for run, counts in history.items()
-        ],
-    }
+    """Of a domain's many patterns, the first under each name gets samples, as do the worst."""
+    examples, seen = [], set[str]()
+    for number, entry in enumerate(domain.entries):
+        names = names_of(entry.pattern)
+        has_room = report.is_drill_down or number < PATTERNS_WITH_SAMPLES
+        examples.append(entry.examples() if has_room or not seen.issuperset(names) else None)
+        seen.update(names)
+    history = [
+        [run, counts.responses, counts.garbled, counts.mislabelled, counts.lost, tones]
+        for run, (counts, _, _, _, tones) in report.histories.get(domain.name, {}).items()
+    ]
+    return {"examples": examples, "history": history}
 
 
 def _visible(value: Any) -> Any:

@@ -1,24 +1,29 @@
 """Rows from stores, merged and ranked by domain."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from heapq import nlargest
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from scrapy_charset.audit.domains import registrable_domain
-from scrapy_charset.audit.store.records import MOST_EXAMPLES, Outcome, Pattern, Row
+from scrapy_charset.audit.store.records import MOST_EXAMPLES, UNANSWERED, Outcome, Pattern, Row
 from scrapy_charset.masking import is_shortened, masked
-from scrapy_charset.provenance import WRONG_LABELS, Status
+from scrapy_charset.provenance import WRONG_LABELS, Finding, Status
 
 MISLABELLED = "mislabelled"
+# What a reader should see first comes first. Text that is gone is worse than text that we correct.
+TROUBLES = (Status.LOST, Status.BINARY, Finding.UNSURE, Outcome.GARBLED)
+TONES = (*TROUBLES, Outcome.GUESSED, Outcome.RIGHT, UNANSWERED)
 
 _decode = json.JSONDecoder().raw_decode
 
 
 class Counts(NamedTuple):
-    """Pages. These are the columns of every table."""
+    """The columns of every table. The last two are no pages, and are not among `responses`."""
 
     responses: int = 0
     garbled: int = 0
@@ -26,14 +31,29 @@ class Counts(NamedTuple):
     mislabelled: int = 0
     repaired: int = 0
     lost: int = 0
+    unsure: int = 0
+    binary: int = 0
+    unanswered: int = 0
+
+    @property
+    def answers(self) -> int:
+        return self.responses + self.binary
 
 
 @lru_cache(maxsize=4096)
 def names_of(pattern: Pattern) -> tuple[str, ...]:
     """Each name under which a page with this pattern is counted."""
+    if pattern.is_unread:
+        return (pattern.status,)
     findings = pattern.findings.split()
     mislabelled = [] if WRONG_LABELS.isdisjoint(findings) else [MISLABELLED]
     return ("responses", pattern.status, pattern.stock, *findings, *mislabelled)
+
+
+@lru_cache(maxsize=4096)
+def tone_of(pattern: Pattern) -> str:
+    """The one name that says the most."""
+    return next(filter(names_of(pattern).__contains__, TONES))
 
 
 def totals_of(patterns: Iterable[tuple[Pattern, int]]) -> Counter[str]:
@@ -51,6 +71,7 @@ class Profile(NamedTuple):
     flawed: int
     findings: dict[str, int]
     statuses: dict[str, int]
+    tones: dict[str, int]
 
 
 # In a broad crawl, most domains have a few pages of the same few patterns.
@@ -58,17 +79,21 @@ class Profile(NamedTuple):
 def _profile(patterns: tuple[tuple[Pattern, int], ...]) -> Profile:
     findings: dict[str, int] = {}
     statuses: dict[str, int] = {}
+    tones: dict[str, int] = {}
     counts = dict.fromkeys(Counts._fields, 0)
     flawed = 0
     for pattern, pages in patterns:
         flawed += pages if pattern.findings else 0
-        statuses[pattern.status] = statuses.get(pattern.status, 0) + pages
+        tone = tone_of(pattern)
+        tones[tone] = tones.get(tone, 0) + pages
+        if not pattern.is_unread:
+            statuses[pattern.status] = statuses.get(pattern.status, 0) + pages
         for finding in pattern.findings.split():
             findings[finding] = findings.get(finding, 0) + pages
         for name in names_of(pattern):
             if name in counts:
                 counts[name] += pages
-    return Profile(Counts(*counts.values()), flawed, findings, statuses)
+    return Profile(Counts(*counts.values()), flawed, findings, statuses, tones)
 
 
 @dataclass(slots=True)
@@ -85,8 +110,8 @@ class Entry:
         distinct = list({example["url"]: example for example in found}.values())
         # Release 0.1.0 stored its samples unmasked.
         return [
-            {
-                "url": example["url"],
+            example
+            | {
                 "scrapy": masked(example["scrapy"]),
                 "resolved": masked(example["resolved"]),
                 "shortened": is_shortened(example["url"]),
@@ -94,17 +119,18 @@ class Entry:
             for example in distinct[:MOST_EXAMPLES]
         ]
 
-    def first_url(self) -> str:
+    def first_example(self) -> dict[str, Any]:
         line = self.example_lines.lstrip().partition("\n")[0]
-        return str(_decode(line)[0]["url"]) if line else ""
+        return _decode(line)[0] if line else {}
 
 
 @dataclass(slots=True)
 class Domain:
-    """`entries` has the worst first."""
+    """`entries` has the worst first. `run` is the one that its first row came from."""
 
     name: str
     entries: list[Entry]
+    run: str = ""
     profile: Profile = field(init=False)
 
     def __post_init__(self) -> None:
@@ -121,9 +147,7 @@ class Domain:
 
 @lru_cache(maxsize=4096)
 def _harmlessness(pattern: Pattern) -> int:
-    if pattern.stock == Outcome.GARBLED:
-        return 0
-    return 1 if pattern.status == Status.LOST else 2 if pattern.findings else 3
+    return 2 * TONES.index(tone_of(pattern)) + (not pattern.findings)
 
 
 class DomainNames(dict[str, str]):
@@ -137,7 +161,7 @@ class DomainNames(dict[str, str]):
 def by_domain(rows: Iterable[Row], names: DomainNames) -> dict[str, Domain]:
     patterns: dict[tuple[str, ...], Pattern] = {}
     entries: dict[tuple[str, Pattern], Entry] = {}
-    grouped: dict[str, list[Entry]] = {}
+    grouped: dict[str, tuple[list[Entry], str]] = {}
     for row in rows:
         host, fields = row[1], row[2:8]
         pattern = patterns.get(fields) or patterns.setdefault(fields, Pattern(*fields))
@@ -147,18 +171,34 @@ def by_domain(rows: Iterable[Row], names: DomainNames) -> dict[str, Domain]:
                 entry.example_lines += f"\n{row[9]}" if row[9] else ""
         else:
             entry = entries[host, pattern] = Entry(host, pattern, row[8], row[9])
-            grouped.setdefault(names[host], []).append(entry)
-    return {name: Domain(name, entries) for name, entries in grouped.items()}
+            grouped.setdefault(names[host], ([], row[0]))[0].append(entry)
+    return {name: Domain(name, *found) for name, found in grouped.items()}
 
 
 def ranked(domains: Iterable[Domain]) -> list[Domain]:
     """The domains on which stock Scrapy garbles the most pages come first."""
 
-    def rank(domain: Domain) -> tuple[int, int, int, str]:
-        counts, flawed, _, _ = domain.profile
-        return -counts.garbled, -flawed, -counts.responses, domain.name
+    def rank(domain: Domain) -> tuple[int, int, int, int, str]:
+        counts, flawed, _, _, _ = domain.profile
+        others = counts.lost + counts.unsure + counts.binary
+        return -counts.garbled, -others, -flawed, -counts.responses, domain.name
 
     return sorted(domains, key=rank)
+
+
+def worst_by_each_name(domains: Iterable[Domain], most: int) -> dict[str, list[Domain]]:
+    """For each count and each finding, and for the share of pages in trouble."""
+    scores: defaultdict[str, list[tuple[float, Domain]]] = defaultdict(list)
+    for domain in domains:
+        counts, _, findings, _, tones = domain.profile
+        share = sum([tones.get(tone, 0) for tone in TROUBLES]) / (counts.answers or 1)
+        for name, score in (counts._asdict() | findings | {"share": share}).items():
+            if score:
+                scores[name].append((score, domain))
+    return {
+        name: [domain for _, domain in nlargest(most, scored, itemgetter(0))]
+        for name, scored in scores.items()
+    }
 
 
 def pattern_totals(domains: Iterable[Domain]) -> Counter[Pattern]:

@@ -1,23 +1,27 @@
 """A report as tables for a terminal."""
 
-from typing import TextIO
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any, TextIO
 
 from rich import box
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Column, Table
 
-from scrapy_charset.audit.report.advice import NO_PAGES, advice_for
+from scrapy_charset.audit.report.advice import NO_PAGES, advice_for, hint_for
 from scrapy_charset.audit.report.building import Report
-from scrapy_charset.audit.report.comparison import Comparison, Direction
-from scrapy_charset.audit.report.summary import Counts, Domain, Entry
-from scrapy_charset.audit.store.records import Outcome
+from scrapy_charset.audit.report.comparison import GROUPS, Comparison
+from scrapy_charset.audit.report.summary import Counts, Domain, Entry, tone_of, worst_by_each_name
+from scrapy_charset.audit.store.records import UNANSWERED, Outcome
 from scrapy_charset.explanation import counted
 from scrapy_charset.safe_text import printable
 
 # Where there is no terminal to fit, lines need not be cramped.
 FILE_WIDTH = 120
-ADVICE_PER_DOMAIN = 3
+ADVICE_PER_TONE = 3
+NEEDS_A_LOOK = ("lost", "binary", "unsure")
+BEYOND_THE_LIMIT = 3
 
 
 def write_table(report: Report, out: TextIO, limit: int) -> None:
@@ -30,31 +34,55 @@ def write_table(report: Report, out: TextIO, limit: int) -> None:
         width=None if out.isatty() else FILE_WIDTH,
     )
     if report.comparison:
-        console.print(printable("From run {} to run {}:".format(*report.runs)))
-    if not report.domains:
+        console.print(printable(report.heading))
+    if not report.totals["responses"] and not report.shown:
         console.print(NO_PAGES)
-        return
     if report.comparison:
-        _trends(console, report.comparison, limit)
-        _changes(console, report.comparison, limit)
+        _trends(console, report.comparison, limit, bool(report.totals["responses"]))
+        _changes(console, report.comparison, report.runs[0], limit)
+        return
+    if report.shown:
+        console.print(
+            f"Only {report.filter}: {'' if report.domains else 'there are none.'}".strip()
+        )
+    if not report.domains:
         return
     shown = report.domains[:limit]
-    counted_columns = (f">{name.capitalize()}" for name in Counts._fields[1:])
-    table = _table("Domain", ">Pages", *counted_columns, "Findings")
-    for domain in shown:
-        findings = sorted(domain.profile.findings.items(), key=lambda found: -found[1])
-        listed = ", ".join(f"{name} {pages:,}" for name, pages in findings)
-        table.add_row(printable(domain.name), *(f"{n:,}" for n in domain.counts), listed or "-")
-    console.print(table)
+    _domains(console, report, shown)
     _more(console, len(report.domains) - limit)
-    for domain in shown:
-        _advise(console, domain, report.is_drill_down, limit)
+    # The ranking is by garbled pages, so those that need a person can be far down.
+    worst = worst_by_each_name(report.domains[limit:], min(limit, BEYOND_THE_LIMIT))
+    beyond = (domain for name in NEEDS_A_LOOK for domain in worst.get(name, ()))
+    for domain in {domain.name: domain for domain in (*shown, *beyond)}.values():
+        _advise(console, domain, report.is_drill_down or bool(report.shown), limit)
     totals = report.totals
     console.print(
         f"\n{counted(totals['responses'], 'page')} on {counted(len(report.domains), 'domain')}. "
         f"Stock Scrapy garbles {totals['garbled']:,} and has to guess at {totals['guessed']:,}; "
-        f"{totals['repaired']:,} repaired, {totals['lost']:,} lost."
+        f"{totals['repaired']:,} repaired, {totals['lost']:,} lost, {totals['unsure']:,} unsure."
     )
+    if totals["binary"] or totals["unanswered"]:
+        console.print(
+            f"Not read: {totals['binary']:,} binary, {totals['unanswered']:,} unanswered."
+        )
+
+
+def _domains(console: Console, report: Report, shown: list[Domain]) -> None:
+    """In a narrow terminal, the findings go, and so does a column of zeros."""
+    is_wide = console.width >= FILE_WIDTH
+    names = [
+        name
+        for name in Counts._fields[1:]
+        if report.totals[name] or (is_wide and name not in ("binary", "unanswered"))
+    ]
+    headings = ["Domain", ">Pages", *(f">{name.capitalize()}" for name in names)]
+    table = _table(*headings, *["Findings"] * is_wide)
+    for domain in shown:
+        findings = sorted(domain.profile.findings.items(), key=lambda found: -found[1])
+        listed = ", ".join(f"{name} {pages:,}" for name, pages in findings) or "-"
+        counts = (f"{getattr(domain.counts, name):,}" for name in ("responses", *names))
+        table.add_row(printable(domain.name), *counts, *[listed] * is_wide)
+    console.print(table)
 
 
 def _table(*headings: str) -> Table:
@@ -78,61 +106,76 @@ def _advise(console: Console, domain: Domain, in_full: bool, limit: int) -> None
         for entry in entries[:limit]:
             _describe(console, entry)
         _more(console, len(entries) - limit)
-    elif domain.counts.garbled or domain.counts.guessed or domain.counts.lost:
-        harmful = (
-            e.pattern
-            for e in entries
-            if e.pattern.stock != Outcome.RIGHT or e.pattern.status == "lost"
-        )
+    elif harmful := [e for e in entries if tone_of(e.pattern) not in (Outcome.RIGHT, UNANSWERED)]:
         console.print(f"\n{printable(domain.name)}", style="bold")
-        for advice in list(dict.fromkeys(map(advice_for, harmful)))[:ADVICE_PER_DOMAIN]:
-            console.print(_indented(advice))
+        firsts: dict[str, dict[str, Entry]] = {}
+        for entry in harmful:
+            tone = tone_of(entry.pattern)
+            firsts.setdefault(tone, {}).setdefault(advice_for(entry.pattern), entry)
+        for tone, advised in firsts.items():
+            for advice, entry in list(advised.items())[:ADVICE_PER_TONE]:
+                examples = entry.examples()[:1] if tone in NEEDS_A_LOOK else []
+                _print_lines(console, [advice, *chain.from_iterable(map(_example, examples))])
+    if hint := hint_for(domain):
+        # The setting is to be pasted, so it has a line of its own, which is never wrapped.
+        console.print(_indented("\n" * in_full + hint.reason))
+        console.print(f"    {hint.line}", soft_wrap=True)
 
 
 def _indented(text: str) -> Padding:
     return Padding(text, (0, 0, 0, 2), expand=False)
 
 
+def _print_lines(console: Console, lines: list[str]) -> None:
+    for line in lines:
+        console.print(_indented(printable(line)))
+
+
 def _describe(console: Console, entry: Entry) -> None:
     pattern = entry.pattern
-    title = f"{entry.host}: {counted(entry.responses, 'page')} in {pattern.encoding}"
-    console.print(f"\n{printable(title)}", style="bold")
-    lines = [
-        f"header: {pattern.header or '-'}   meta: {pattern.meta or '-'}   "
-        f"status: {pattern.status}   stock Scrapy: {pattern.stock}",
-        advice_for(pattern),
-    ]
-    for example in entry.examples():
-        lines.append(example["url"] + " (shortened)" * example["shortened"])
-        if example["scrapy"] != example["resolved"]:
-            lines += (
-                f"  Scrapy reads: {example['scrapy']}",
-                f"  It should be: {example['resolved']}",
-            )
-    console.print(_indented("\n".join(map(printable, lines))))
+    if pattern.is_unread:
+        title, lines = f"{entry.responses:,} {pattern.status} {pattern.header}".strip(), []
+    else:
+        title = f"{counted(entry.responses, 'page')} in {pattern.encoding}"
+        lines = [
+            f"header: {pattern.header or '-'}   meta: {pattern.meta or '-'}   "
+            f"status: {pattern.status}   stock Scrapy: {pattern.stock}"
+        ]
+    console.print(f"\n{printable(f'{entry.host}: {title}')}", style="bold")
+    examples = chain.from_iterable(map(_example, entry.examples()))
+    _print_lines(console, [*lines, advice_for(pattern), *examples])
 
 
-def _trends(console: Console, comparison: Comparison, limit: int) -> None:
-    if not comparison.trends:
+def _example(example: dict[str, Any]) -> Iterator[str]:
+    yield example["url"] + " (shortened)" * example["shortened"]
+    if readings := example.get("readings"):
+        yield from (f"  As {name}: {text}" for name, text in readings.items())
+    elif example["scrapy"] != example["resolved"]:
+        yield f"  Scrapy reads: {example['scrapy']}"
+        yield f"  It should be: {example['resolved']}"
+    if example.get("lost"):
+        yield f"  Lost: {example['lost']}"
+
+
+def _trends(console: Console, comparison: Comparison, limit: int, has_pages: bool) -> None:
+    if has_pages and not comparison.trends:
         console.print("No domain got worse or better by more than chance.")
-    for direction in Direction:
-        if trends := comparison.going(direction):
-            title = f"\n{direction.capitalize()}: {counted(len(trends), 'domain')}"
-            console.print(title, style="bold")
-            for trend in trends[:limit]:
-                console.print(_indented(f"{printable(trend.domain)}: {trend.summary()}"))
-            _more(console, len(trends) - limit)
+    for group, trends in comparison.groups().items():
+        console.print(f"\n{GROUPS[group]}: {counted(len(trends), 'domain')}", style="bold")
+        _print_lines(console, [f"{trend.domain}: {trend.summary()}" for trend in trends[:limit]])
+        _more(console, len(trends) - limit)
 
 
-def _changes(console: Console, comparison: Comparison, limit: int) -> None:
+def _changes(console: Console, comparison: Comparison, run: str, limit: int) -> None:
     if not (changes := comparison.changes):
         return
     console.print("\nFindings that began or stopped, even on a single page:")
     table = _table("Domain", "Began", "Stopped", ">Garbled before", ">Garbled after")
     for c in changes[:limit]:
         findings = (", ".join(c.began) or "-", ", ".join(c.stopped) or "-")
+        since = "" if c.run_before == run else f" (since run {c.run_before})"
         table.add_row(
-            printable(c.domain), *findings, f"{c.garbled_before:,}", f"{c.garbled_after:,}"
+            printable(c.domain + since), *findings, f"{c.garbled_before:,}", f"{c.garbled_after:,}"
         )
     console.print(table)
     _more(console, len(changes) - limit)

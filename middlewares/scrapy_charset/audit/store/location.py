@@ -4,12 +4,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from scrapy_charset.audit.store.records import Store, StoreError, StoreLocked
-from scrapy_charset.audit.store.sqlite_store import SqliteStore
 
 
 def open_store(location: str) -> Store:
+    """Each kind is imported here, so that a crawl without a store pays for neither."""
     scheme, separator, _ = location.partition("://")
     if not separator:
+        from scrapy_charset.audit.store.sqlite_store import SqliteStore
+
         return SqliteStore(Path(location).expanduser())
     if scheme not in ("redis", "rediss"):
         raise StoreError(f"a store is a file path or a redis:// URL, not a {scheme}:// URL")

@@ -6,13 +6,18 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Protocol, TypeVar
 
+from scrapy_charset.provenance import Status
+
 FORMAT_VERSION = 1
 # For each host in each run. Past this, new patterns lose their labels and keep their counts.
 MOST_PATTERNS = 32
 MOST_EXAMPLES = 3
 OTHER_LABELS = "(other)"
 ASCII = "ASCII"
+LOCAL_HOST = "(local)"
 LOCK_SECONDS = 20
+# The status of an answer such as 503, which says nothing of the page that was asked for.
+UNANSWERED = "unanswered"
 
 T = TypeVar("T")
 
@@ -47,13 +52,18 @@ class Pattern(NamedTuple):
     status: str
     stock: str
 
+    @property
+    def is_unread(self) -> bool:
+        """Such responses are no pages. They are stored apart, where older releases do not look."""
+        return self.status in (Status.BINARY, UNANSWERED)
+
     def without_labels(self) -> "Pattern":
         return self._replace(header=self.header and OTHER_LABELS, meta=self.meta and OTHER_LABELS)
 
 
 @dataclass(slots=True)
-class Tally:
-    """Each example is one line of JSON, with the keys url, scrapy and resolved."""
+class Pages:
+    """Each example is one line of JSON, with at least the keys url, scrapy and resolved."""
 
     responses: int = 0
     examples: list[str] = field(default_factory=list)
@@ -66,7 +76,7 @@ class Batch(NamedTuple):
     started: str
     writer: str
     number: int
-    tallies: dict[tuple[str, Pattern], Tally]
+    counts: dict[tuple[str, Pattern], Pages]
 
 
 # run, host, the fields of a Pattern, responses, and the examples as lines.
@@ -89,13 +99,16 @@ class Store(Protocol):
     def runs(self) -> dict[str, str]:
         """Each run's name, and when it started."""
 
+    def full_runs(self) -> set[str]:
+        """Those that count unsure pages and unread responses, as releases before 0.3.0 did not."""
+
     def hosts(self) -> Iterable[str]: ...
 
     def rows(self, run: str, hosts: Collection[str] | None = None) -> list[Row]: ...
 
 
 def retry_while_locked(
-    operation: Callable[[], T], is_abandoned: Callable[[], bool] = lambda: False
+    operation: Callable[[], T], is_out_of_time: Callable[[], bool] = lambda: False
 ) -> T:
     """Wait for a lock here, because Ctrl-C cannot interrupt a wait inside SQLite."""
     deadline = time.monotonic() + LOCK_SECONDS
@@ -103,7 +116,7 @@ def retry_while_locked(
         try:
             return operation()
         except StoreLocked:
-            if time.monotonic() > deadline or is_abandoned():
+            if time.monotonic() > deadline or is_out_of_time():
                 raise
 
 

@@ -23,16 +23,19 @@ from scrapy_charset.audit.store.records import (
 PREFIX = "scrapy-charset:audit:"
 TIMEOUT_SECONDS = 5
 WRITER_LIFETIME_SECONDS = 7 * 24 * 3600
+_KEYS = ("version", "runs", "full_runs", "responses", "unread", "examples", "sizes")
 
 # One script, so that a batch counts exactly once, even if its reply is lost and it is sent again.
 _WRITE = f"""
-local version, runs, responses, examples, sizes, writer = unpack(KEYS)
+local version, runs, full_runs, pages, unread, examples, sizes, writer = unpack(KEYS)
 if tonumber(redis.call('GET', writer) or -1) >= tonumber(ARGV[1]) then return end
 redis.call('SET', writer, ARGV[1], 'EX', {WRITER_LIFETIME_SECONDS})
 redis.call('SETNX', version, {FORMAT_VERSION})
 redis.call('HSETNX', runs, ARGV[2], ARGV[3])
-for i = 4, #ARGV, 5 do
+redis.call('HSET', full_runs, ARGV[2], 1)
+for i = 4, #ARGV, 6 do
     local place, key = ARGV[i], ARGV[i + 1]
+    local responses = ARGV[i + 5] == '1' and unread or pages
     if redis.call('HEXISTS', responses, key) == 0 then
         if tonumber(redis.call('HGET', sizes, place) or 0) < {MOST_PATTERNS} then
             redis.call('HINCRBY', sizes, place, 1)
@@ -80,17 +83,21 @@ class RedisStore:
 
     def write(self, batch: Batch) -> None:
         arguments: list[str | int] = [batch.number, batch.run, batch.started]
-        for (host, pattern), tally in batch.tallies.items():
+        for (host, pattern), pages in batch.counts.items():
             keys = ((), pattern, pattern.without_labels())
             arguments += [json.dumps([batch.run, host, *key]) for key in keys]
-            arguments += (tally.responses, "\n".join(tally.examples))
-        names = ("version", "runs", "responses", "examples", "sizes", f"writer:{batch.writer}")
+            arguments += (pages.responses, "\n".join(pages.examples), int(pattern.is_unread))
+        names = (*_KEYS, f"writer:{batch.writer}")
         with self._checked(must_exist=False):
             self._client.eval(_WRITE, len(names), *(PREFIX + name for name in names), *arguments)
 
     def runs(self) -> dict[str, str]:
         with self._checked():
             return dict(self._client.hgetall(PREFIX + "runs"))
+
+    def full_runs(self) -> set[str]:
+        with self._checked():
+            return set(self._client.hkeys(PREFIX + "full_runs"))
 
     def hosts(self) -> set[str]:
         return {row[1] for rows in self._rows_by_run.values() for row in rows}
@@ -103,10 +110,11 @@ class RedisStore:
         """All runs share a hash, so it is read once."""
         found: dict[str, list[Any]] = {}
         with self._checked():
-            responses, examples = (
+            responses, unread, examples = (
                 dict(self._client.hscan_iter(PREFIX + name, count=5000))
-                for name in ("responses", "examples")
+                for name in ("responses", "unread", "examples")
             )
+            responses |= unread
             keys = json.loads(f"[{','.join(responses)}]")
             for fields, (key, count) in zip(keys, responses.items(), strict=True):
                 row = (*fields, int(count), examples.get(key, ""))

@@ -1,23 +1,25 @@
 """The audit store as a SQLite file, which several processes can share."""
 
 import json
+import os
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from scrapy_charset.audit.store.records import (
     FORMAT_VERSION,
     MOST_EXAMPLES,
     MOST_PATTERNS,
     Batch,
+    Pages,
     Pattern,
     Row,
     StoreError,
     StoreLocked,
     StoreUnavailable,
-    Tally,
     check_version,
 )
 
@@ -28,15 +30,16 @@ TRY_SECONDS = 0.25
 READ, WRITE = "mode=rw", "mode=rwc"
 
 _KEY = "run, host, header, meta, encoding, findings, status, stock"
-_SCHEMA = (
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-    "CREATE TABLE runs (name TEXT PRIMARY KEY, started TEXT NOT NULL)",
-    f"""CREATE TABLE patterns (
-        {", ".join(f"{column} TEXT NOT NULL" for column in _KEY.split(", "))},
-        responses INTEGER NOT NULL, examples TEXT NOT NULL, UNIQUE ({_KEY}))""",
-)
-_FIND = f"SELECT rowid, examples FROM patterns WHERE ({_KEY}) = (?, ?, ?, ?, ?, ?, ?, ?)"
+_COUNTS = f"""{", ".join(f"{column} TEXT NOT NULL" for column in _KEY.split(", "))},
+    responses INTEGER NOT NULL, examples TEXT NOT NULL, UNIQUE ({_KEY})"""
+# A store from before 0.3.0 lacks the last two, until it is written to.
+_TABLES = {
+    "runs": "name TEXT PRIMARY KEY, started TEXT NOT NULL",
+    "patterns": _COUNTS,
+    "unread": _COUNTS,
+    "full_runs": "name TEXT PRIMARY KEY",
+}
+_COUNTING = ("patterns", "unread")
 
 
 class SqliteStore:
@@ -66,28 +69,37 @@ class SqliteStore:
     def write(self, batch: Batch) -> None:
         with self._writing() as database:
             database.execute("INSERT OR IGNORE INTO runs VALUES (?, ?)", (batch.run, batch.started))
-            for (host, pattern), tally in batch.tallies.items():
-                _add(database, (batch.run, host), pattern, tally)
+            database.execute("INSERT OR IGNORE INTO full_runs VALUES (?)", (batch.run,))
+            for (host, pattern), pages in batch.counts.items():
+                _add(database, (batch.run, host), pattern, pages)
 
     def runs(self) -> dict[str, str]:
-        return dict(self._read("SELECT name, started FROM runs"))
+        return dict(self._read(["runs"], "SELECT name, started FROM {}"))
+
+    def full_runs(self) -> set[str]:
+        return {name for (name,) in self._read(["full_runs"], "SELECT name FROM {}")}
 
     def hosts(self) -> list[str]:
-        return [host for (host,) in self._read("SELECT DISTINCT host FROM patterns")]
+        return [host for (host,) in self._read(_COUNTING, "SELECT DISTINCT host FROM {}")]
 
     def rows(self, run: str, hosts: Collection[str] | None = None) -> list[Row]:
-        query = f"SELECT {_KEY}, responses, examples FROM patterns WHERE run = ?"
+        query = f"SELECT {_KEY}, responses, examples FROM {{}} WHERE run = ?"
         if hosts is None:
-            return self._read(query, run)
+            return self._read(_COUNTING, query, run)
         query += " AND host IN (SELECT value FROM json_each(?))"
-        return self._read(query, run, json.dumps(list(hosts)))
+        return self._read(_COUNTING, query, run, json.dumps(list(hosts)))
 
-    def _read(self, query: str, *values: str) -> list[Any]:
+    def _read(self, tables: Iterable[str], query: str, *values: str) -> list[Any]:
+        """The rows that the query gives for each of the tables that the store has."""
         self.check()
         if not self.path.exists() or not self.path.stat().st_size:
             raise StoreError(f"{self.name}: no audit store is there")
         with self._connection(READ) as database:
-            return database.execute(query, values).fetchall()
+            present = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+            rows = []
+            for table in filter(present.__contains__, tables):
+                rows += database.execute(query.format(table), values).fetchall()
+            return rows
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
@@ -95,8 +107,10 @@ class SqliteStore:
         with self._connection(WRITE) as database:
             database.execute("BEGIN IMMEDIATE")
             if not _pragma(database, "user_version"):
-                for statement in _SCHEMA:
-                    database.execute(statement)
+                database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            for table, columns in _TABLES.items():
+                database.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
             yield database
             database.execute("COMMIT")
 
@@ -105,7 +119,7 @@ class SqliteStore:
         try:
             if mode == WRITE:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-            uri = f"{self.path.as_uri()}?{mode}"
+            uri = f"{uri_of(self.path)}?{mode}"
             connection = sqlite3.connect(uri, timeout=TRY_SECONDS, isolation_level=None, uri=True)
             with closing(connection):
                 yield connection
@@ -121,27 +135,34 @@ class SqliteStore:
             raise StoreError(f"{self.name} is corrupt: {error}") from error
 
 
+def uri_of(path: PurePath) -> str:
+    """SQLite refuses a URI that names a host, as the usual one for a Windows share does."""
+    return f"file:{quote(os.fsencode(path), safe='')}"
+
+
 def _pragma(database: sqlite3.Connection, name: str) -> int:
     return int(database.execute(f"PRAGMA {name}").fetchone()[0])
 
 
 def _add(
-    database: sqlite3.Connection, place: tuple[str, str], pattern: Pattern, tally: Tally
+    database: sqlite3.Connection, place: tuple[str, str], pattern: Pattern, pages: Pages
 ) -> None:
-    found = database.execute(_FIND, place + pattern).fetchone()
+    table = "unread" if pattern.is_unread else "patterns"
+    find = f"SELECT rowid, examples FROM {table} WHERE ({_KEY}) = (?, ?, ?, ?, ?, ?, ?, ?)"
+    found = database.execute(find, place + pattern).fetchone()
     if not found:
-        count = "SELECT count(*) FROM patterns WHERE run = ? AND host = ?"
+        count = f"SELECT count(*) FROM {table} WHERE run = ? AND host = ?"
         if database.execute(count, place).fetchone()[0] >= MOST_PATTERNS:
             pattern = pattern.without_labels()
-            found = database.execute(_FIND, place + pattern).fetchone()
+            found = database.execute(find, place + pattern).fetchone()
     if found:
-        examples = [*found[1].splitlines(), *tally.examples][:MOST_EXAMPLES]
+        examples = [*found[1].splitlines(), *pages.examples][:MOST_EXAMPLES]
         database.execute(
-            "UPDATE patterns SET responses = responses + ?, examples = ? WHERE rowid = ?",
-            (tally.responses, "\n".join(dict.fromkeys(examples)), found[0]),
+            f"UPDATE {table} SET responses = responses + ?, examples = ? WHERE rowid = ?",
+            (pages.responses, "\n".join(dict.fromkeys(examples)), found[0]),
         )
     else:
         database.execute(
-            "INSERT INTO patterns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*place, *pattern, tally.responses, "\n".join(tally.examples)),
+            f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*place, *pattern, pages.responses, "\n".join(pages.examples)),
         )
