@@ -9,9 +9,14 @@ import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from threading import Event
+from types import SimpleNamespace
 
 import pytest
 
+from scrapy_charset.audit import background
+from scrapy_charset.audit.recorder import Recorder
+from scrapy_charset.audit.store import records
 from scrapy_charset.audit.store.location import open_store
 from tests.audit.stores import LYING, record
 from tests.crawling import interrupted, report, scrapy_process
@@ -30,6 +35,29 @@ def test_checking_a_store_keeps_the_locks_of_this_process(locked):
     open_store(str(locked)).check()
     other = subprocess.run([sys.executable, "-c", TRY_TO_WRITE, locked], capture_output=True)
     assert b"database is locked" in other.stderr
+
+
+def test_the_last_write_and_the_one_before_it_share_one_wait(locked, monkeypatch):
+    """On a clock that each try moves by a second, so that a busy machine changes nothing."""
+    seconds = 0
+
+    def write(store, batch):
+        nonlocal seconds
+        recorder_is_made.wait()
+        recorder._closing.wait()
+        seconds += 1
+        raise records.StoreLocked("locked")
+
+    recorder_is_made = Event()
+    clock = SimpleNamespace(monotonic=lambda: seconds)
+    monkeypatch.setattr(records, "time", clock)
+    monkeypatch.setattr(background, "time", clock)
+    monkeypatch.setattr(type(open_store(str(locked))), "write", write)
+    recorder = Recorder(str(locked))
+    recorder_is_made.set()
+    recorder.record_unanswered("a.example", "http://a.example/", 503)
+    assert recorder.close() == 1
+    assert records.LOCK_SECONDS <= seconds <= records.LOCK_SECONDS + 2
 
 
 def two_crawlers(store):

@@ -1,18 +1,23 @@
+import itertools
 import json
 import re
 import shutil
 import signal
 import sqlite3
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
+from contextlib import closing
+from operator import itemgetter
+from pathlib import Path, PureWindowsPath
+from threading import Barrier
 
 import pytest
 import redis
 
 from crawler.demo_site.hosts import demo_sites, page
 from crawler.demo_site.server import Page
-from scrapy_charset import resolve
+from scrapy_charset import Resolution, resolve
 from scrapy_charset.audit import background
 from scrapy_charset.audit.recorder import Recorder, pattern_of
 from scrapy_charset.audit.store.location import open_store
@@ -23,7 +28,8 @@ from scrapy_charset.audit.store.records import (
     Pages,
     StoreError,
 )
-from tests.audit.stores import record
+from scrapy_charset.audit.store.sqlite_store import uri_of
+from tests.audit.stores import BUSY, PACKED, UNSURE, record
 from tests.crawling import command, fetch, report, scrapy_process
 
 WORKER = Path(__file__).with_name("fleet_spider.py")
@@ -97,6 +103,19 @@ def chain_of_pages(count):
     return pages
 
 
+class ServedToTwo(dict):
+    """The first request waits for a second. Workers that make one at a time each get a page."""
+
+    def __init__(self, pages):
+        super().__init__(pages)
+        self._barrier, self._numbers = Barrier(2, timeout=100), itertools.count()
+
+    def get(self, *arguments):
+        if next(self._numbers) < 2:
+            self._barrier.wait()
+        return super().get(*arguments)
+
+
 def test_two_scrapy_redis_workers_record_the_totals_of_one_process(serve, start_redis, tmp_path):
     url, site = start_redis(), serve(chain_of_pages(300))
     alone = scrapy_process(
@@ -114,11 +133,10 @@ def test_two_scrapy_redis_workers_record_the_totals_of_one_process(serve, start_
         "SCHEDULER": "scrapy_redis.scheduler.Scheduler",
         "DUPEFILTER_CLASS": "scrapy_redis.dupefilter.RFPDupeFilter",
         "SCHEDULER_PERSIST": True,
-        "DOWNLOAD_DELAY": 0.02,
-        "CONCURRENT_REQUESTS": 2,
+        "CONCURRENT_REQUESTS": 1,
         "LOG_LEVEL": "INFO",
     }
-    # Each starts on a branch of its own, so neither finds the queue empty and leaves early.
+    site = serve(ServedToTwo(site.pages))
     starts = [site.url("/0"), site.url("/4")]
     workers = [
         scrapy_process("runspider", WORKER, "-a", f"urls={start}", settings=fleet)
@@ -341,8 +359,9 @@ def test_a_page_that_scrapy_reads_rightly_leaves_no_sample(tmp_path):
     assert json.loads(row[9]) == {"url": "http://a.example/", "scrapy": "", "resolved": ""}
 
 
-def test_stores_that_release_0_1_0_wrote_give_its_counts_and_take_new_runs(store):
-    written = Path(__file__).with_name("release_0_1_0")
+def restore(store, release):
+    """Gives that release's own report of the store."""
+    written = Path(__file__).with_name(release)
     if store.startswith("redis"):
         client = redis.Redis.from_url(store)
         for key, value in json.loads((written / "redis.json").read_text()).items():
@@ -350,22 +369,65 @@ def test_stores_that_release_0_1_0_wrote_give_its_counts_and_take_new_runs(store
     else:
         Path(store).parent.mkdir()
         shutil.copy(written / "audit.db", store)
+    return json.loads((written / "report.json").read_text())
 
+
+@pytest.mark.parametrize("release", ["release_0_1_0", "release_0_2_0"])
+def test_stores_of_earlier_releases_give_their_counts_and_take_new_runs(store, release):
     def patterns(found):
         return [
             (
                 domain["domain"],
                 domain["guessed"],
-                sorted(str({**p, "examples": 0}) for p in domain["patterns"]),
+                sorted(str({**p, "examples": len(p["examples"])}) for p in domain["patterns"]),
             )
-            for domain in found["domains"]
+            for domain in sorted(found["domains"], key=itemgetter("domain"))
         ]
 
-    old, new = json.loads((written / "report.json").read_text()), report(store)
+    old, new = restore(store, release), report(store)
     assert (new["runs"], counts(new), patterns(new)) == (old["runs"], counts(old), patterns(old))
     assert old["totals"].items() <= new["totals"].items()
-    assert "ann@example.com" in json.dumps(old)
+    assert ("ann@example.com" in json.dumps(old)) == (release == "release_0_1_0")
     assert "ann@example.com" not in json.dumps(new)
     record(store, [("http://127.0.0.1/", LYING)], "wednesday")
-    assert report(store, "--compare", "monday", "latest")["runs"] == ["monday", "wednesday"]
+    assert report(store, "--compare", "tuesday", "latest")["runs"] == ["tuesday", "wednesday"]
     assert report(store)["totals"]["responses"] == old["totals"]["responses"] + 1
+
+
+def test_what_an_earlier_release_did_not_count_is_no_change(store):
+    restore(store, "release_0_2_0")
+    same = [("http://127.0.0.7/", served) for served in (UNSURE, PACKED, BUSY, BUSY, BUSY)] * 10
+    record(store, same, "wednesday")
+    found = report(store, "--compare", "--domain", "127.0.0.7")
+    assert [found["totals"][name] for name in ("unsure", "binary", "unanswered")] == [10, 10, 30]
+    assert found["trends"] == found["changes"] == found["missing"] == []
+
+
+def test_what_earlier_releases_read_of_a_store_holds_only_pages(store):
+    record(store, [("http://a.example/", served) for served in (LYING, PACKED, BUSY)])
+    if store.startswith("redis"):
+        pages = redis.Redis.from_url(store).hlen("scrapy-charset:audit:responses")
+    else:
+        with closing(sqlite3.connect(store)) as database:
+            [(pages,)] = database.execute("SELECT sum(responses) FROM patterns")
+    assert (pages, len(open_store(store).rows("run"))) == (1, 3)
+
+
+@pytest.mark.parametrize(
+    "path", [r"\\server\share\audit.db", r"\\?\C:\a#1\audit.db", r"C:\50% é\audit.db"]
+)
+@pytest.mark.skipif(sys.platform == "win32", reason="elsewhere, these are plain names of files")
+def test_sqlite_is_given_a_windows_path_as_it_is(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sqlite3.connect(f"{uri_of(PureWindowsPath(path))}?mode=rwc", uri=True).close()
+    assert [file.name for file in tmp_path.iterdir()] == [path]
+
+
+def test_a_sample_that_fails_costs_no_count(tmp_path, caplog):
+    recorder = Recorder(str(tmp_path / "a.db"), "run")
+    unreadable = Resolution(lambda: 1 / 0, resolve(LYING.body).provenance)
+    recorder.record("a.example", "http://a.example/", LYING.body, unreadable)
+    assert recorder.close() == 0
+    [row] = open_store(str(tmp_path / "a.db")).rows("run")
+    assert (row[8], json.loads(row[9])["url"]) == (1, "http://a.example/")
+    assert "Could not take a sample" in caplog.text

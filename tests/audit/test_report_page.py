@@ -1,16 +1,25 @@
 """The HTML report, in real browsers."""
 
-import json
-import subprocess
 import time
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from crawler.demo_site.hosts import HOSTS
-from crawler.demo_site.server import Page
 from scrapy_charset.audit.report.advice import MEANINGS
-from tests.audit.stores import HOSTILE_LABELS, LYING, night, record
+from tests.audit.firefox import running_firefox
+from tests.audit.stores import (
+    DESTROYED,
+    HONEST,
+    HOSTILE_LABELS,
+    LYING,
+    PACKED,
+    TWICE,
+    UNSURE,
+    night,
+    record,
+)
 from tests.crawling import command, report
 
 ALL = ["shop.co.uk", "example.com", "example.org"]
@@ -25,7 +34,7 @@ def browser(chromium):
 
 
 @pytest.fixture
-def open_report(browser, tmp_path):
+def tab(browser):
     """Any error, dialog or request fails the test."""
     trouble = []
     tab = browser.new_page()
@@ -33,15 +42,19 @@ def open_report(browser, tmp_path):
     tab.on("console", lambda message: trouble.append(message.text))
     tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
     tab.on("request", lambda sent: sent.url.startswith("file:") or trouble.append(sent.url))
+    yield tab
+    tab.close()
+    assert trouble == []
 
+
+@pytest.fixture
+def open_report(tab, tmp_path):
     def open_(*arguments, view=""):
         assert command("report", *arguments, "-o", tmp_path / "report.html").returncode == 0
         tab.goto((tmp_path / "report.html").as_uri() + view)
         return tab
 
-    yield open_
-    tab.close()
-    assert trouble == []
+    return open_
 
 
 def expect_domains(tab, names):
@@ -101,13 +114,13 @@ def test_back_undoes_a_whole_search(store, open_report):
 
 def test_every_figure_agrees_with_the_json_report(tmp_path, open_report):
     pages = [(f"http://{host}{path}", p) for host, by in HOSTS.items() for path, p in by.items()]
-    record(tmp_path / "a.db", pages)
+    record(tmp_path / "a.db", [*pages, ("http://a.example/", UNSURE)])
     found, tab = report(tmp_path / "a.db"), open_report(tmp_path / "a.db")
 
     def numbers(selector):
         return [int(text) for text in tab.locator(selector).all_text_contents()]
 
-    cards = ("responses", "garbled", "mislabelled", "guessed", "repaired", "lost")
+    cards = ("responses", "garbled", "mislabelled", "guessed", "repaired", "lost", "unsure")
     assert numbers(".cards b") == [found["totals"][name] for name in cards]
     for name in set(cards) - {"guessed"}:
         assert numbers(f".domain .{name}.n") == [domain[name] for domain in found["domains"]]
@@ -118,7 +131,7 @@ def test_every_figure_agrees_with_the_json_report(tmp_path, open_report):
         assert numbers(title) == [cell["responses"]]
         tab.click(title)
         expect(tab.locator("#filter")).to_contain_text(
-            f"{cell['encoding']}: {cell['responses']} page"
+            f"{cell['encoding']} {cell['responses']} page"
         )
 
 
@@ -154,40 +167,138 @@ def test_strangers_text_stays_text(hostile_store, open_report):
     assert tab.locator("img, a[href^=javascript]").count() == 0
 
 
-def test_domains_beyond_the_detailed_ones_can_be_found_and_linked_to(tmp_path, open_report):
-    record(tmp_path / "wide.db", [(f"http://site{n:04}.com/", LYING) for n in range(1100)])
-    tab = open_report(tmp_path / "wide.db", view="#domain=site1099.com")
-    assert tab.inner_text("#shown") == "Showing 50 of 1,100."
+@pytest.fixture(scope="module")
+def wide(tmp_path_factory):
+    """The address of a report with 1,100 garbled domains, and a few of other kinds."""
+    folder = tmp_path_factory.mktemp("wide")
+    pages = [(f"http://site{n:04}.com/", LYING) for n in range(1100)]
+    pages += [("http://lost.com/", DESTROYED), ("http://zip.com/", PACKED)]
+    pages += [("http://xn--mnchen-3ya.de/", UNSURE), ("http://www.shop.com/", HONEST)]
+    pages += [("http://www.shop.com/", TWICE)]
+    record(folder / "a.db", pages)
+    assert command("report", folder / "a.db", "-o", folder / "a.html").returncode == 0
+    return (folder / "a.html").as_uri()
+
+
+def test_an_open_domain_that_is_out_of_its_place_is_marked(tab, wide):
+    tab.goto(f"{wide}#domain=site1099.com")
+    assert tab.inner_text("#shown") == "Showing 50 of 1,104."
     assert "send charset=gbk" in tab.inner_text(".detail")
+    expect(tab.locator(".pinned")).to_contain_text("It is number 1,101 in this order.")
+    tab.goto(f"{wide}#domain=site1099.com&show=lost")
+    expect(tab.locator(".pinned")).to_contain_text("It does not match the filter.")
+    tab.click("text=lost.com")
+    expect(tab.locator(".pinned")).to_have_count(0)
 
 
-# Playwright drives only its own build of Firefox, so a page around the report does the clicking.
-AROUND = b"""<iframe src="/report"></iframe><script>
-onload = () => {
-  const page = frames[0].document;
-  const names = () => [...page.querySelectorAll(".domain button")].map((b) => b.textContent);
-  const seen = [names()];
-  frames[0].addEventListener("hashchange", () =>
-    fetch("/seen", { method: "POST", body: JSON.stringify([...seen, names()]) }));
-  page.getElementById("card-guessed").click();
-};
-</script>"""
+def test_lost_unsure_and_binary_domains_show_what_is_wrong(tab, wide):
+    for name, shown in (
+        ("lost", "????? ?????"),
+        ("unsure", 'CHARSET_DOMAIN_HINTS = {"xn--mnchen-3ya.de": "windows-1251"}'),
+        ("binary", "http://zip.com/"),
+    ):
+        tab.goto(wide)
+        tab.click(f"#card-{name}")
+        expect(tab.locator(".domain .chart i")).to_have_class([name])
+        tab.click(".domain button")
+        expect(tab.locator(".detail")).to_contain_text(shown)
 
 
-def test_it_works_in_firefox(store, serve, firefox, tmp_path):
-    html = command("report", store, "--format", "html").stdout.encode()
-    site = serve({"/": Page(AROUND), "/report": Page(html)})
-    # Firefox's own requests, for updates and the like, end at this server.
-    proxy = {"type": 1, "failover_direct": False, "allow_bypass": False}
-    for scheme in ("http", "ssl"):
-        proxy |= {scheme: site.address, f"{scheme}_port": int(site.url("").rpartition(":")[2])}
-    lines = (f'user_pref("network.proxy.{k}", {json.dumps(v)});\n' for k, v in proxy.items())
-    (tmp_path / "user.js").write_text("".join(lines))
-    arguments = [firefox, "--headless", "--no-remote", "--profile", tmp_path, site.url()]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(arguments, env={"HOME": tmp_path}, **quiet) as process:
-        deadline = time.monotonic() + 90
-        while "/seen" not in dict(site.requests) and time.monotonic() < deadline:
-            time.sleep(0.1)
-        process.terminate()
-    assert json.loads(dict(site.requests)["/seen"]) == [ALL, ["example.org"]]
+def test_a_filter_hides_none_of_a_domains_patterns(tab, wide):
+    tab.goto(f"{wide}#q=clean+shop&domain=shop.com")
+    text = tab.inner_text(".detail")
+    assert text.index("Nothing to change") < text.index("outside the filter") < text.index("twice")
+
+
+def test_search_takes_what_people_paste_and_ignores_advice(tab, wide):
+    tab.goto(wide)
+    for words, names in (
+        ("münchen.de", ["münchen.de"]),
+        ("www.shop.com/p/1", ["shop.com"]),
+        ("https://www.MÜNCHEN.de:8443/?a=b", ["münchen.de"]),
+        ("convert", []),
+        ("xn--mnchen", ["münchen.de"]),
+        ("www.lost.com", ["lost.com"]),
+        ("cp1251", ["münchen.de"]),
+        ("cp936 site0007", ["site0007.com"]),
+    ):
+        tab.fill("#search", words)
+        expect_domains(tab, names)
+
+
+def test_a_link_finds_its_domain_by_any_name_or_says_that_there_is_none(tab, wide):
+    for name, opened in (("München.de", "münchen.de"), ("www.shop.com", "shop.com")):
+        tab.goto(f"{wide}#domain={name}")
+        expect(tab.locator("[aria-expanded=true]")).to_have_text(opened)
+        expect(tab.locator("[aria-expanded=true]")).to_be_focused()
+    tab.goto(f"{wide}#domain=hop.com")
+    expect(tab.locator("#unknown")).to_contain_text("no domain named “hop.com”")
+    expect(tab.locator("#unknown")).to_be_in_viewport()
+
+
+def test_filters_add_up_and_each_can_be_taken_away(tab, wide):
+    tab.goto(wide)
+    tab.fill("#search", ".com")
+    tab.click("[data-sort=name]")
+    for control in ("#card-garbled", "#findings a:has-text('double-encoded')", "#matrix .fits a"):
+        tab.click(control)
+    chips = ["garbled", "double-encoded", "declared UTF-8, in UTF-8", "“.com”"]
+    expect(tab.locator("#chips a")).to_have_text(chips)
+    expect_domains(tab, ["shop.com"])
+    tab.click("#chips a:has-text('double-encoded')")
+    tab.click("#card-garbled")
+    expect(tab.locator("#chips a")).to_have_text(chips[2:])
+    expect_domains(tab, ["lost.com", "shop.com"])
+
+
+def test_the_keyboard_follows_the_view(tab, wide):
+    tab.goto(wide)
+    tab.press("#more", "Enter")
+    expect(tab.locator("#domain-50")).to_be_focused()
+    tab.keyboard.press("Enter")
+    expect(tab.locator("[aria-expanded=true]")).to_be_focused()
+    tab.press("#findings a:has-text('unreadable')", "Enter")
+    expect(tab.locator("#filter")).to_be_focused()
+    expect(tab.locator("#filter")).to_be_in_viewport()
+    tab.go_back()
+    expect(tab.locator("#findings a:has-text('unreadable')")).to_be_focused()
+    expect(tab.locator("#findings a:has-text('unreadable')")).to_be_in_viewport()
+
+
+def go_there_and_back(evaluate, click, back, forward):
+    place = "[Math.round(scrollY), document.querySelectorAll('.domain').length, location.hash]"
+
+    def expect_place(wanted):
+        deadline = time.monotonic() + 10
+        while evaluate(place) != wanted and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert evaluate(place) == wanted
+
+    click("#more")
+    evaluate("document.getElementById('domain-120').scrollIntoView({block: 'center'})")
+    in_list = evaluate(place)
+    assert in_list[0] > 3000
+    click("#domain-120")
+    opened = evaluate(place)
+    click(".detail .tag")
+    filtered = evaluate(place)
+    assert (filtered[0] < 1000, filtered[1]) == (True, 50)
+    back()
+    expect_place(opened)
+    back()
+    expect_place(in_list)
+    assert evaluate("document.activeElement.id") == "domain-120"
+    forward()
+    expect_place(opened)
+
+
+def test_back_keeps_the_place_in_the_list(tab, wide):
+    tab.goto(wide)
+    go_there_and_back(tab.evaluate, tab.click, tab.go_back, tab.go_forward)
+
+
+def test_back_keeps_the_place_in_firefox(wide, serve, firefox, tmp_path):
+    with running_firefox(firefox, tmp_path / "profile", serve({})) as window:
+        window.do("Navigate", url=wide)
+        back, forward = partial(window.do, "Back"), partial(window.do, "Forward")
+        go_there_and_back(window.evaluate, window.click, back, forward)

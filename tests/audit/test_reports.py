@@ -1,12 +1,19 @@
 import csv
 import io
+import json
+import re
 
 import pytest
 
 from crawler.demo_site.hosts import page
+from crawler.demo_site.server import Page
+from crawler.demo_site.texts import NOTICES
 from scrapy_charset import Finding, Options, resolve
-from scrapy_charset.audit.report.advice import MEANINGS
-from tests.audit.stores import HONEST, LYING, record
+from scrapy_charset.audit.recorder import pattern_of
+from scrapy_charset.audit.report.advice import MEANINGS, advice_for, hint_for
+from scrapy_charset.audit.report.building import build_report
+from scrapy_charset.audit.report.formats import write_json
+from tests.audit.stores import BUSY, DESTROYED, HONEST, LYING, PACKED, UNSURE, record, visit
 from tests.crawling import command, report
 
 
@@ -127,3 +134,98 @@ def test_an_empty_store_says_what_to_check(tmp_path):
 
 def test_every_finding_is_explained():
     assert set(Finding) <= set(MEANINGS)
+
+
+def test_unsure_pages_have_a_count_examples_and_a_hint_in_every_format(tmp_path):
+    visit(store := tmp_path / "a.db", shop=[UNSURE] * 2 + [HONEST], news=[LYING])
+    found = report(store)
+    assert (found["totals"]["unsure"], found["domains"][1]["unsure"]) == (2, 2)
+    [pattern, _], line = found["domains"][1]["patterns"], '{"shop.com": "windows-1251"}'
+    assert pattern["advice"].endswith(f"CHARSET_DOMAIN_HINTS = {line}")
+    readings = pattern["examples"][0]["readings"]
+    assert len(readings) > 1
+    assert readings == {name: "да".encode("cp1251").decode(name) for name in readings}
+    for kind, options in (("table", ["--limit", 1]), ("csv", []), ("html", [])):
+        text = command("report", store, "--format", kind, *options).stdout
+        text = text.replace('""', '"').replace('\\"', '"')
+        assert [part for part in ("http://shop.com/0", "да", line) if part not in text] == []
+    assert command("report", store, "--fail-on", "unsure").returncode == 1
+    assert command("report", store, "--fail-on", "unsure", "--domain", "news.com").returncode == 0
+    [only] = build_report([str(store)], shown=["unsure"]).domains
+    assert (only.name, only.counts.responses) == ("shop.com", 2)
+
+
+@pytest.mark.parametrize(
+    ("others", "hints"),
+    [
+        ({"www": page("ru", "KOI8-R")}, {"shop.com": "KOI8-R"}),
+        ({"www": Page(b"<p>Plain</p>", "text/html; charset=latin1")}, {"shop.com": "windows-1251"}),
+        ({"zh": LYING}, {"www.shop.com": "windows-1251"}),
+    ],
+)
+def test_the_hint_follows_the_sure_pages_and_spares_hosts_in_other_encodings(
+    tmp_path, others, hints
+):
+    pages = [(f"http://{host}.shop.com/", p) for host, p in (("www", UNSURE), *others.items())]
+    record(tmp_path / "a.db", pages)
+    exec(hint_for(build_report([str(tmp_path / "a.db")]).domains[0]).line, settings := {})
+    assert settings["CHARSET_DOMAIN_HINTS"] == hints
+    [hint] = hints.values()
+    assert resolve(UNSURE.body, options=Options(hint=hint)).provenance.encoding == hint
+
+
+def test_binary_and_unanswered_responses_are_counted_apart_from_pages(tmp_path):
+    visit(store := tmp_path / "a.db", shop=[PACKED] * 3 + [BUSY] * 2 + [HONEST], zip=[PACKED])
+    found = report(store)
+    shop, totals = found["domains"][0], found["totals"]
+    assert (totals["responses"], totals["binary"], totals["unanswered"]) == (1, 4, 2)
+    assert (shop["responses"], shop["binary"], len(shop["patterns"])) == (1, 3, 1)
+    assert shop["unread"][0]["examples"][0]["url"] == "http://shop.com/0"
+    rows = list(csv.DictReader(io.StringIO(command("report", store, "--format", "csv").stdout)))
+    assert [sum(int(row[name]) for row in rows) for name in ("responses", "unread")] == [1, 6]
+    assert "Not read: 4 binary, 2 unanswered." in command("report", store).stdout
+    assert "1 page" in command("report", store, "--list-runs").stdout
+    for kind in ("table", "html"):
+        done = command("report", store, "--domain", "zip.com", "--format", kind)
+        assert (done.returncode, "Content-Encoding" in done.stdout) == (0, True)
+
+
+FILLER = "<p>Ein schöner Tag. Wirklich?</p>" * 10_000
+
+
+@pytest.mark.parametrize(
+    ("served", "sample"),
+    [
+        (DESTROYED, "????? ????? ? ???????"),
+        (Page(f"{FILLER}<p>S?o Paulo, Bras?lia</p>".encode()), "S?o Paulo, Bras?lia"),
+        (Page(f"{FILLER}<a href='/?key=1'>Caf\ufffd</a>".encode()), "Caf\ufffd"),
+        (Page("<p>ann@example.com, Caf\ufffd</p>".encode()), "…, Caf\ufffd"),
+        (Page(LYING.body + b"<p>S?o Paulo, Bras?lia", LYING.content_type), "S?o Paulo, Bras?lia"),
+    ],
+    ids=["destroyed", "far down", "replaced", "masked", "also garbled"],
+)
+def test_a_lost_page_has_a_sample_of_its_loss(tmp_path, served, sample):
+    visit(tmp_path / "a.db", shop=[served])
+    [domain] = build_report([str(tmp_path / "a.db")]).domains
+    assert domain.profile.tones == {"lost": 1}
+    assert domain.entries[0].examples()[0]["lost"] == sample
+
+
+def test_the_worst_domains_by_every_count_have_samples(tmp_path):
+    others = {"lost": [DESTROYED], "unsure": [UNSURE], "binary": [PACKED], "big": [HONEST] * 3}
+    visit(tmp_path / "a.db", **{f"site{n:04}": [LYING] for n in range(1100)}, **others)
+    write_json(build_report([str(tmp_path / "a.db")]), out := io.StringIO())
+    domains = json.loads(out.getvalue())["domains"]
+    bare = {d["domain"] for d in domains if "examples" not in (d["patterns"] + d["unread"])[0]}
+    assert bare == {f"site{n}.com" for n in range(1000, 1100)}
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16", "utf-32", "cp866", "cp855", "utf-8"])
+@pytest.mark.parametrize("header", [None, "latin1", "utf-16le", "utf8-x"])
+@pytest.mark.parametrize("meta", [None, "koi8-r", "utf-8"])
+def test_the_advice_for_a_page_asks_for_one_encoding(codec, header, meta):
+    body = NOTICES["ru"].html(meta).encode(codec, "ignore")
+    provenance = resolve(body, header and f"text/html; charset={header}").provenance
+    asked = set(re.findall(r"`(?:;? ?charset=)?(.*?)`", advice_for(pattern_of(provenance))))
+    assert asked <= {"ibm866" if codec == "cp866" else "utf-8"}
+    assert asked or not provenance.findings

@@ -30,8 +30,8 @@ MEANINGS = {
     "mislabelled": "The header, the meta tag or the byte order mark names a wrong encoding.",
     "repaired": "The text was damaged, and all of it was restored.",
     "lost": "Damage remains. Only a sound copy from the site can help.",
-    "binary": "Sent as text, but the bytes are no text. Nothing could be read.",
-    "unanswered": "The server gave an error, such as 503, in place of the page.",
+    "binary": "Sent as text, but not text. These are not counted as pages.",
+    "unanswered": "The server gave an error, such as 503, and no page.",
     Finding.HEADER_WRONG: "The Content-Type header names an encoding that gives the wrong text.",
     Finding.META_WRONG: "The page's own label names an encoding that gives the wrong text.",
     Finding.BOM_WRONG: "The byte order mark at the start does not fit the rest of the page.",
@@ -45,7 +45,7 @@ MEANINGS = {
     Finding.REPLACEMENT_CHARACTERS: "Some characters were destroyed before the page was served.",
     Finding.UNREADABLE: "Some text is garbled beyond repair, or has ? for its letters.",
     Finding.TRUNCATED: "The page was cut off before its end.",
-    Finding.UNSURE: "Our own verdict is a guess: another encoding came close, or none fits.",
+    Finding.UNSURE: "We had to guess: another encoding came close, or none fits.",
 }
 
 _DAMAGE = {

@@ -3,6 +3,8 @@
 import base64
 import hashlib
 from collections import Counter
+from encodings.aliases import aliases
+from functools import cache
 from importlib.resources import files
 from typing import Any, TextIO
 
@@ -44,6 +46,7 @@ def write_html(report: Report, out: TextIO) -> None:
         no_pages=NO_PAGES,
         directions=Direction,
         titles=GROUPS,
+        tones=set(map(tone_of, report.patterns)),
         findings=findings.most_common(),
         matrix=_matrix(matrix_of(report.patterns)),
         listed_trends=LISTED_TRENDS,
@@ -88,8 +91,15 @@ def _pattern(pattern: Pattern) -> dict[str, Any]:
         "names": list(names_of(pattern)),
         "tone": tone_of(pattern),
         "declared": None if pattern.is_unread else first_declared(pattern)[0],
-        "codec": python_codec(pattern.encoding),
+        "codecs": _codec_names(pattern.encoding),
     }
+
+
+@cache
+def _codec_names(encoding: str) -> list[str]:
+    """What Python calls it. A browser knows the labels of the web."""
+    codec = python_codec(encoding)
+    return [codec, *(alias for alias, name in aliases.items() if name == codec)]
 
 
 def _spelled(host: str) -> str:

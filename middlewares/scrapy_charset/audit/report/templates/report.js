@@ -22,20 +22,22 @@ for (const [name, group, direction, summary] of data.trends) {
   trends.set(name, [...trends.get(name) ?? [], { group, direction, summary }]);
 }
 
+const squeezed = (label) => label.toLowerCase().replace(/[-_]/g, "");
+
 // One name for all of an encoding's labels: cp1251 is windows-1251.
 function encodingOf(label) {
   try {
     return new TextDecoder(label).encoding;
   } catch {
-    return label.toLowerCase().replace(/[-_]/g, "");
+    return squeezed(label);
   }
 }
 
 for (const pattern of data.patterns) {
-  const labels = [pattern.header, pattern.meta, pattern.encoding, pattern.declared, pattern.codec].filter(Boolean);
+  const labels = [pattern.header, pattern.meta, pattern.encoding, pattern.declared].filter(Boolean);
   const names = pattern.names.filter((name) => name !== "responses" && name !== "right");
   pattern.words = [...labels, ...names].join(" ").toLowerCase();
-  pattern.encodings = new Set(labels.map(encodingOf));
+  pattern.encodings = new Set([...labels.map(encodingOf), ...pattern.codecs.map(squeezed)]);
   pattern.isTrouble = data.troubles.includes(pattern.tone);
 }
 const domains = data.domains.map((row, rank) => {
@@ -104,10 +106,14 @@ function chart(tones) {
 
 const tag = (name) => Object.assign(viewLink("tag", { show: name }, name), { title: meanings.get(name) ?? "" });
 
-function example({ url, shortened, scrapy, resolved, lost, readings }) {
-  const address = !shortened && /^https?:\/\//.test(url) ? Object.assign(element("a", "address", url), { href: url })
+function address({ url, shortened }) {
+  const node = !shortened && /^https?:\/\//.test(url) ? Object.assign(element("a", "address", url), { href: url })
     : element("span", "address", url, shortened ? element("span", "tag", "shortened") : "");
-  if (shortened) address.title = "Private parts of this address are not stored. CHARSET_LOG keeps whole addresses.";
+  if (shortened) node.title = "Private parts of this address are not stored. CHARSET_LOG keeps whole addresses.";
+  return element("div", "", node);
+}
+
+function samplesOf({ scrapy, resolved, lost, readings }) {
   const samples = [];
   if (readings) {
     samples.push(...Object.entries(readings).map(([name, text], i) => [i ? "binary" : "unsure", `${i ? "Or, as" : "Our guess,"} ${name}`, text]));
@@ -116,8 +122,15 @@ function example({ url, shortened, scrapy, resolved, lost, readings }) {
     if (resolved !== lost) samples.push(["right", "scrapy-charset reads", resolved]);
   }
   if (lost) samples.push(["lost", "Damage that remains", lost]);
+  return samples;
+}
+
+// Pages often share a sample, such as their site's name. It is shown once, under the last of them.
+function example(page, index, pages) {
+  const samples = samplesOf(page);
+  if (!samples.length || `${samples}` === `${samplesOf(pages[index + 1] ?? {})}`) return address(page);
   const boxes = samples.map(([tone, title, text]) => element("div", tone, element("small", "", title), element("bdi", "", text)));
-  return element("div", "", address, boxes.length ? element("div", "samples", ...boxes) : "");
+  return element("div", "", address(page), element("div", "samples", ...boxes));
 }
 
 function entryBlock({ host, pattern, pages }, examples) {
@@ -281,11 +294,13 @@ function render() {
 const currentView = () => new URLSearchParams(location.hash.slice(1));
 const changesOf = (link) => Object.fromEntries(new URLSearchParams(link.dataset.changes));
 
-// Filters add up, and choosing one again takes it away. Another list starts at its first rows.
+// Filters add up, and choosing one again takes it away. Another list starts at its first rows,
+// and a new filter closes the open domain, which could stand in front of its results.
 function changedView(changes) {
   const view = currentView(), entries = Object.entries(changes);
   const isUndone = !("q" in changes) && entries.every(([key, value]) => FILTERS.includes(key) && view.getAll(key).includes(value));
   if (entries.some(([key]) => key !== "domain")) view.delete("rows");
+  if (!isUndone && entries.some(([key, value]) => value && FILTERS.includes(key))) view.delete("domain");
   for (const [key, value] of entries) {
     const kept = key === "show" && value ? view.getAll(key).filter((name) => name !== value) : [];
     view.delete(key);
@@ -344,7 +359,7 @@ addEventListener("scroll", () => {
   resting = setTimeout(keepPlace, 100);
 });
 // One step back undoes a whole search, not one letter of it.
-byId("search").addEventListener("input", (event) => go({ q: event.target.value, domain: "" }, currentView().has("q")));
+byId("search").addEventListener("input", (event) => go({ q: event.target.value }, currentView().has("q")));
 history.scrollRestoration = "manual";
 addEventListener("popstate", arrive);
 arrive();
