@@ -9,6 +9,7 @@ from itertools import islice
 
 from scrapy_charset.audit.report.comparison import Comparison, compare
 from scrapy_charset.audit.report.summary import (
+    Counts,
     Domain,
     DomainNames,
     Profile,
@@ -17,15 +18,16 @@ from scrapy_charset.audit.report.summary import (
     pattern_totals,
     ranked,
     totals_of,
-    worst_by_each_name,
+    worst_by,
 )
 from scrapy_charset.audit.store.location import open_store
 from scrapy_charset.audit.store.records import Pattern, Row, StoreError, retry_while_locked
+from scrapy_charset.provenance import Finding
 
 LATEST = "latest"
 # Samples and histories for all domains would make a large report slow. --domain gives any other's.
 DETAILED_DOMAINS = 1000
-DETAILED_BY_EACH_NAME = 200
+DETAILED_BY_EACH_SCORE = 200
 HISTORY_RUNS = 30
 
 History = dict[str, Profile]
@@ -69,10 +71,11 @@ class Report:
     def detailed(self) -> set[str]:
         """The domains that get samples and a history: the worst, and those that have changed."""
         trends = self.comparison.trends if self.comparison else ()
-        worst = worst_by_each_name(self.domains, DETAILED_BY_EACH_NAME)
+        scores = filter(self.totals.get, (*Counts._fields, *Finding))
+        worst = worst_by((*scores, "share"), self.domains, DETAILED_BY_EACH_SCORE)
         return {
             *(domain.name for domain in self.domains[:DETAILED_DOMAINS]),
-            *(domain.name for domains in worst.values() for domain in domains),
+            *(domain.name for domain in worst),
             *(trend.domain for trend in islice(trends, DETAILED_DOMAINS)),
         }
 

@@ -110,15 +110,16 @@ def _pattern_rows(report: Report) -> Iterator[Iterable[object]]:
                 entry.responses - unread,
                 *_pattern_cells(entry.pattern, hint),
                 spreadsheet_cell(example.get("url")),
-                spreadsheet_cell(_sample_in(example)),
+                _sample_cell(example),
                 unread,
             )
 
 
-def _sample_in(example: dict[str, Any]) -> str:
+def _sample_cell(example: dict[str, Any]) -> str:
     """Only the text that a person must judge."""
-    readings = (f"{name}: {text}" for name, text in example.get("readings", {}).items())
-    return " | ".join(readings) or str(example.get("lost", ""))
+    if readings := example.get("readings"):
+        return spreadsheet_cell(" | ".join(f"{name}: {text}" for name, text in readings.items()))
+    return spreadsheet_cell(example["lost"]) if "lost" in example else ""
 
 
 @lru_cache(maxsize=4096)

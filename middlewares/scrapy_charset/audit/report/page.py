@@ -6,6 +6,7 @@ from collections import Counter
 from encodings.aliases import aliases
 from functools import cache
 from importlib.resources import files
+from operator import attrgetter
 from typing import Any, TextIO
 
 from jinja2 import Environment, PackageLoader
@@ -27,6 +28,7 @@ PATTERNS_WITH_SAMPLES = 20
 MATRIX_SIZE = 12
 LISTED_TRENDS = 10
 LISTED_CHANGES = 500
+_IN_HISTORY = attrgetter("responses", "garbled", "mislabelled", "lost")
 
 
 def write_html(report: Report, out: TextIO) -> None:
@@ -62,7 +64,13 @@ def _data(report: Report) -> dict[str, Any]:
     """What report.js reads. Domains share few patterns, so each is written once."""
     numbers = {pattern: number for number, pattern in enumerate(report.patterns)}
     groups = report.comparison.groups() if report.comparison else {}
-    hosts = {name for d in report.domains for name in (d.name, *(e.host for e in d.entries))}
+    encoded = {
+        name
+        for domain in report.domains
+        for entry in domain.entries
+        if "xn--" in entry.host
+        for name in (domain.name, entry.host)
+    }
     return {
         "meanings": MEANINGS,
         "groups": GROUPS,
@@ -71,7 +79,7 @@ def _data(report: Report) -> dict[str, Any]:
         "isDrillDown": report.is_drill_down,
         "patterns": [_visible(_pattern(pattern)) for pattern in numbers],
         "domains": [_row(domain, numbers) for domain in report.domains],
-        "spelled": _visible([[host, _spelled(host)] for host in sorted(hosts) if "xn--" in host]),
+        "spelled": _visible([[host, _spelled(host)] for host in sorted(encoded)]),
         "trends": [
             [printable(trend.domain), group, trend.direction, trend.summary()]
             for group, trends in groups.items()
@@ -134,8 +142,8 @@ def _details(domain: Domain, report: Report) -> dict[str, Any]:
         examples.append(entry.examples() if has_room or not seen.issuperset(names) else None)
         seen.update(names)
     history = [
-        [run, counts.responses, counts.garbled, counts.mislabelled, counts.lost, tones]
-        for run, (counts, _, _, _, tones) in report.histories.get(domain.name, {}).items()
+        [run, *_IN_HISTORY(found.counts), found.tones]
+        for run, found in report.histories.get(domain.name, {}).items()
     ]
     return {"examples": examples, "history": history}
 

@@ -1,12 +1,11 @@
 """Rows from stores, merged and ranked by domain."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from heapq import nlargest
-from operator import itemgetter
+from itertools import compress, count
 from typing import Any, NamedTuple
 
 from scrapy_charset.audit.domains import registrable_domain
@@ -65,17 +64,18 @@ def totals_of(patterns: Iterable[tuple[Pattern, int]]) -> Counter[str]:
 
 
 class Profile(NamedTuple):
-    """What some patterns add up to. `flawed` pages have a finding."""
+    """What some patterns add up to. `flawed` pages have a finding; the `share` is in trouble."""
 
     counts: Counts
     flawed: int
     findings: dict[str, int]
     statuses: dict[str, int]
     tones: dict[str, int]
+    share: float
 
 
 # In a broad crawl, most domains have a few pages of the same few patterns.
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=65536)
 def _profile(patterns: tuple[tuple[Pattern, int], ...]) -> Profile:
     findings: dict[str, int] = {}
     statuses: dict[str, int] = {}
@@ -93,7 +93,9 @@ def _profile(patterns: tuple[tuple[Pattern, int], ...]) -> Profile:
         for name in names_of(pattern):
             if name in counts:
                 counts[name] += pages
-    return Profile(Counts(*counts.values()), flawed, findings, statuses, tones)
+    total = Counts(*counts.values())
+    share = sum([tones.get(tone, 0) for tone in TROUBLES]) / (total.answers or 1)
+    return Profile(total, flawed, findings, statuses, tones, share)
 
 
 @dataclass(slots=True)
@@ -179,26 +181,25 @@ def ranked(domains: Iterable[Domain]) -> list[Domain]:
     """The domains on which stock Scrapy garbles the most pages come first."""
 
     def rank(domain: Domain) -> tuple[int, int, int, int, str]:
-        counts, flawed, _, _, _ = domain.profile
+        counts, flawed = domain.profile[:2]
         others = counts.lost + counts.unsure + counts.binary
         return -counts.garbled, -others, -flawed, -counts.responses, domain.name
 
     return sorted(domains, key=rank)
 
 
-def worst_by_each_name(domains: Iterable[Domain], most: int) -> dict[str, list[Domain]]:
-    """For each count and each finding, and for the share of pages in trouble."""
-    scores: defaultdict[str, list[tuple[float, Domain]]] = defaultdict(list)
-    for domain in domains:
-        counts, _, findings, _, tones = domain.profile
-        share = sum([tones.get(tone, 0) for tone in TROUBLES]) / (counts.answers or 1)
-        for name, score in (counts._asdict() | findings | {"share": share}).items():
-            if score:
-                scores[name].append((score, domain))
-    return {
-        name: [domain for _, domain in nlargest(most, scored, itemgetter(0))]
-        for name, scored in scores.items()
-    }
+def worst_by(names: Iterable[str], domains: list[Domain], most: int) -> Iterator[Domain]:
+    """The `most` worst by each name: of a count, of a finding, or "share". Of equals, the first."""
+    profiles = [domain.profile for domain in domains]
+    columns = dict(
+        zip(Counts._fields, zip(*[p.counts for p in profiles], strict=True), strict=False)
+    )
+    columns["share"] = tuple([profile.share for profile in profiles])
+    findings = [profile.findings for profile in profiles]
+    for name in names:
+        scores = columns.get(name) or [found.get(name, 0) for found in findings]
+        places = sorted(compress(count(), scores), key=scores.__getitem__, reverse=True)
+        yield from (domains[place] for place in places[:most])
 
 
 def pattern_totals(domains: Iterable[Domain]) -> Counter[Pattern]:

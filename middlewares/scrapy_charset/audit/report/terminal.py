@@ -12,7 +12,7 @@ from rich.table import Column, Table
 from scrapy_charset.audit.report.advice import NO_PAGES, advice_for, hint_for
 from scrapy_charset.audit.report.building import Report
 from scrapy_charset.audit.report.comparison import GROUPS, Comparison
-from scrapy_charset.audit.report.summary import Counts, Domain, Entry, tone_of, worst_by_each_name
+from scrapy_charset.audit.report.summary import Counts, Domain, Entry, tone_of, worst_by
 from scrapy_charset.audit.store.records import UNANSWERED, Outcome
 from scrapy_charset.explanation import counted
 from scrapy_charset.safe_text import printable
@@ -51,8 +51,7 @@ def write_table(report: Report, out: TextIO, limit: int) -> None:
     _domains(console, report, shown)
     _more(console, len(report.domains) - limit)
     # The ranking is by garbled pages, so those that need a person can be far down.
-    worst = worst_by_each_name(report.domains[limit:], min(limit, BEYOND_THE_LIMIT))
-    beyond = (domain for name in NEEDS_A_LOOK for domain in worst.get(name, ()))
+    beyond = worst_by(NEEDS_A_LOOK, report.domains[limit:], min(limit, BEYOND_THE_LIMIT))
     for domain in {domain.name: domain for domain in (*shown, *beyond)}.values():
         _advise(console, domain, report.is_drill_down or bool(report.shown), limit)
     totals = report.totals
