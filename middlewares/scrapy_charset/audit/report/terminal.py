@@ -12,16 +12,26 @@ from rich.table import Column, Table
 from scrapy_charset.audit.report.advice import NO_PAGES, advice_for, hint_for
 from scrapy_charset.audit.report.building import Report
 from scrapy_charset.audit.report.comparison import GROUPS, Comparison
-from scrapy_charset.audit.report.summary import Counts, Domain, Entry, tone_of, worst_by
+from scrapy_charset.audit.report.summary import (
+    MISLABELLED,
+    Counts,
+    Domain,
+    Entry,
+    tone_of,
+    worst_by,
+)
 from scrapy_charset.audit.store.records import UNANSWERED, Outcome
 from scrapy_charset.explanation import counted
 from scrapy_charset.safe_text import printable
 
 # Where there is no terminal to fit, lines need not be cramped.
 FILE_WIDTH = 120
+WIDTH_FOR_FINDINGS = 100
 ADVICE_PER_TONE = 3
 NEEDS_A_LOOK = ("lost", "binary", "unsure")
 BEYOND_THE_LIMIT = 3
+
+_SELDOM = ("binary", UNANSWERED)
 
 
 def write_table(report: Report, out: TextIO, limit: int) -> None:
@@ -67,13 +77,11 @@ def write_table(report: Report, out: TextIO, limit: int) -> None:
 
 
 def _domains(console: Console, report: Report, shown: list[Domain]) -> None:
-    """In a narrow terminal, the findings go, and so does a column of zeros."""
-    is_wide = console.width >= FILE_WIDTH
-    names = [
-        name
-        for name in Counts._fields[1:]
-        if report.totals[name] or (is_wide and name not in ("binary", "unanswered"))
-    ]
+    """A narrow terminal does without the least telling columns, so that domains stay whole."""
+    names = [name for name in Counts._fields[1:] if report.totals[name] or name not in _SELDOM]
+    if console.width < FILE_WIDTH:
+        names = [name for name in names if name not in (MISLABELLED, UNANSWERED)]
+    is_wide = console.width >= WIDTH_FOR_FINDINGS
     headings = ["Domain", ">Pages", *(f">{name.capitalize()}" for name in names)]
     table = _table(*headings, *["Findings"] * is_wide)
     for domain in shown:
