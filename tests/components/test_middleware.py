@@ -21,7 +21,7 @@ from scrapy_charset.components.settings import read_settings
 from scrapy_charset.repair import text as repairing
 from scrapy_charset.versions import has_detector
 from tests.cases import FAULTS, body_of, mistakes
-from tests.crawling import ROOT, crawl, fetch, scrapy_process
+from tests.crawling import ROOT, crawl, fetch, report, scrapy_process
 
 LYING = page("ru", "windows-1251", "iso-8859-1")
 RIGHT_TEXT, GARBLED_TEXT = NOTICES["ru"].html(), LYING.body.decode("latin-1")
@@ -291,6 +291,18 @@ def test_a_binary_response_that_claims_to_be_text_is_counted_and_logged(serve, t
         assert line["status"] == "binary"
         assert f" {line['url'].rpartition('/')[2]}" in line["cause"]
         assert f"{line['url']} claims to be text and is binary: {line['cause']}" in caplog.text
+
+
+def test_the_audit_counts_binary_and_unanswered_responses_apart(serve, tmp_path):
+    pages = {
+        "/": LYING,
+        "/gzipped": Page(gzip.compress(LYING.body)),
+        "/a.png": Page(b"\x89PNG\r\n\x1a\n", "image/png"),
+        "/busy": Page(b"", "application/octet-stream", 503),
+    }
+    fetch(serve(pages), id, {"CHARSET_AUDIT": tmp_path / "audit.db", "RETRY_TIMES": 1})
+    totals = report(tmp_path / "audit.db")["totals"]
+    assert (totals["responses"], totals["binary"], totals["unanswered"]) == (1, 1, 2)
 
 
 def test_a_download_that_the_spider_stops_is_lost_and_is_never_dropped(serve):

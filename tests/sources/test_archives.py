@@ -393,3 +393,10 @@ def test_the_workers_end_when_the_command_is_killed(tmp_path):
         process.stdout.read(1000)  # the rest fills the pipe, so the command cannot finish
         process.kill()
         process.communicate(timeout=10)  # a worker that lived on would hold the pipe open
+
+
+def test_the_audit_counts_a_record_that_claims_to_be_text_and_is_binary(tmp_path):
+    archive = RECORDS[0] + record(body=gzip.compress(LYING.body))
+    probe("-", "--audit", tmp_path / "audit.db", stdin=archive)
+    totals = report(tmp_path / "audit.db")["totals"]
+    assert (totals["responses"], totals["binary"]) == (1, 1)

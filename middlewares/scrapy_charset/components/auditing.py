@@ -19,9 +19,13 @@ if TYPE_CHECKING:  # a crawl that uses neither starts sooner without them
 RUN_FILE = "charset-audit-run"
 
 
+def is_unanswered(response: Response) -> bool:
+    return response.status >= 500 or response.status in (408, 429)
+
+
 def is_audited(request: Request, response: Response) -> bool:
     """An outage must not look like a site whose pages have become sound."""
-    return not (is_for_rules(request) or response.status >= 500 or response.status in (408, 429))
+    return not (is_for_rules(request) or is_unanswered(response))
 
 
 class Auditing:

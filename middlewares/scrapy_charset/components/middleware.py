@@ -14,7 +14,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 
-from scrapy_charset.components.auditing import Auditing, is_audited
+from scrapy_charset.components.auditing import Auditing, is_audited, is_unanswered
 from scrapy_charset.components.delivery import Delivery
 from scrapy_charset.components.lookup import NO_RECORD, Record, remember
 from scrapy_charset.components.monitor import Monitor
@@ -96,12 +96,14 @@ class CharsetMiddleware:
         self, request: Request, response: Response
     ) -> tuple[Response, Record, Request | None]:
         """The response to pass on, its record, and the request to send instead if it is retried."""
+        host, recorder = urlparse_cached(request).hostname or "", self.auditing.recorder
+        is_skipped = request.meta.get("charset_skip") or request.meta.get("body_file")
+        if recorder and is_unanswered(response) and not (is_skipped or is_for_rules(request)):
+            recorder.record_unanswered(host, response.url, response.status)
         # scrapy-poet's DummyResponse, which stands for no download, has neither bytes nor text.
-        is_void = not (response.body or has_text(response))
-        if is_void or request.meta.get("charset_skip") or request.meta.get("body_file"):
+        if is_skipped or not (response.body or has_text(response)):
             self.monitor.count("skipped")
             return response, NO_RECORD, None
-        host = urlparse_cached(request).hostname or ""
         delivery = Delivery(
             response,
             _is_download(request, response),
@@ -128,8 +130,8 @@ class CharsetMiddleware:
         # An empty body has no encoding to be right or wrong about, and a page counts only once.
         if response.body and not retry:
             self.monitor.observe(host, provenance)
-            if self.auditing.recorder and is_audited(request, response):
-                self.auditing.recorder.record(host, response.url, response.body, resolution)
+            if recorder and is_audited(request, response):
+                recorder.record(host, response.url, response.body, resolution)
         return delivered, Record(provenance, response.body if is_rewritten else None), retry
 
     def _note_binary(
@@ -139,6 +141,8 @@ class CharsetMiddleware:
 
         cause = likely_cause(response)
         self.monitor.observe_binary(host, response.url, cause)
+        if self.auditing.recorder and is_audited(request, response):
+            self.auditing.recorder.record(host, response.url, response.body, resolution)
         if self.auditing.log:
             self.auditing.log.note(response.url, "kept", resolution.provenance, cause)
 

@@ -11,6 +11,7 @@ from scrapy_charset.audit.store.records import Pattern
 from scrapy_charset.detect.structure import count_controls
 from scrapy_charset.formats.prose import Format, format_of
 from scrapy_charset.keys import invisible_characters, is_nfc
+from scrapy_charset.labels.text_types import claims_text
 from scrapy_charset.provenance import Finding, Status, as_lost
 from scrapy_charset.resolution import Resolution, read_content_type, resolve
 from scrapy_charset.sources.copies import new_draft, with_utf8_declared
@@ -80,7 +81,7 @@ def _judge_body(
     if body.is_truncated:
         provenance = as_lost(provenance, Finding.TRUNCATED)
     audit = draft = problem = None
-    if task.is_audited and is_text and body.data:
+    if task.is_audited and body.data and (is_text or _is_called_text(body)):
         audit = _for_audit(url or "", body.data, Resolution(text, provenance), examples)
     if task.drafts and is_text:
         try:
@@ -98,6 +99,11 @@ def _judge_body(
             yield Problem(
                 body.name, f"it is no table, so --changes lists nothing of it{hint}", True
             )
+
+
+def _is_called_text(body: Body) -> bool:
+    """By a site. A file's type is only a guess from its name."""
+    return bool(body.url and claims_text(read_content_type(body.content_type).media_type, body.url))
 
 
 def _is_unpacked(data: bytes, resolution: Resolution) -> bool:
