@@ -288,7 +288,7 @@ def _script_costs(seen: Floats) -> Floats:
 
 
 def _homoglyphs() -> NDArray[np.uint16]:
-    """For each letter up to the end of Cyrillic, what looks like it in each of the three scripts."""
+    """For each letter up to the end of Cyrillic, its look-alikes in the three alphabets."""
     found = np.zeros((layout.ALPHABETS_END, len(HOMOGLYPHS)), np.uint16)
     for alike in zip(*HOMOGLYPHS, strict=True):
         for letter in "".join(alike).replace(" ", ""):

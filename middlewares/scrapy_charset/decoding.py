@@ -31,6 +31,7 @@ def is_standard(encoding: str) -> bool:
     return resolve_label(encoding) == encoding
 
 
+@cache
 def python_codec(encoding: str) -> str:
     return str(codec_name(encoding)) if is_standard(encoding) else encoding
 

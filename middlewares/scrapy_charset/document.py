@@ -34,8 +34,9 @@ def scan(body: bytes, decoder: int = UTF8_TABLE) -> Scan:
     return Scan(scanner.is_valid, words if scanner.is_valid and scanner.is_complete else None)
 
 
-def is_odd(text: str) -> bool:
-    return _scanner().is_odd(text.encode("utf-8", "surrogatepass"))
+def oddity(text: str) -> int:
+    """0 if the text is certainly sound. Otherwise the evidence of its oddest pair, in steps."""
+    return _scanner().oddity(text.encode("utf-8", "surrogatepass"))
 
 
 class Document:

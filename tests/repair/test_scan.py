@@ -7,7 +7,7 @@ import pytest
 
 from crawler.demo_site.texts import NOTICES
 from scrapy_charset import repair_text, resolve
-from scrapy_charset.document import is_odd
+from scrapy_charset.document import oddity
 from scrapy_charset.model.channels import channels
 from scrapy_charset.repair.choice import net_of
 from scrapy_charset.repair.table import Prose, costs
@@ -42,7 +42,7 @@ def damaged(rng):
 
 @pytest.mark.parametrize("text", ["Привет, мир", "Déjà vu", "ул. Ленина, д. 5", "a.php?b=1&amp;c"])
 def test_plain_text_is_not_searched(text):
-    assert not is_odd(text)
+    assert not oddity(text)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -51,7 +51,7 @@ def test_the_scan_dismisses_under_one_in_a_hundred_of_what_the_full_search_would
     texts = [damaged(rng) for _ in range(1000)]
     changed = [text for text in texts if any(net_of(e, {}) > 0 for e in costs(Prose(text)))]
     assert len(changed) > 700
-    assert len([text for text in changed if not is_odd(text)]) < len(changed) / 100
+    assert len([text for text in changed if not oddity(text)]) < len(changed) / 100
 
 
 @pytest.mark.parametrize("seed", range(4))

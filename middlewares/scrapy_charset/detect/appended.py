@@ -67,7 +67,8 @@ def _byte_order(sample: bytes) -> str | None:
     line = line[: len(line) & ~1]
     costs = {order: _cost(line, order) for order in (WESTERN, *_NARROW_AFTER_LINE)}
     best = min(costs, key=costs.__getitem__)
-    return None if best == WESTERN or line.count(0) < 2 or LOST in decode(line, best)[:-1] else best
+    is_text = not {LOST, "\0"} & set(decode(line, best)[:-1])
+    return best if best != WESTERN and is_text and line.count(0) > 1 else None
 
 
 def _end_of_wide(body: bytes, start: int, order: str) -> int:

@@ -30,11 +30,11 @@ cdef class Scanner:
     cdef Bytes body
     cdef Groups no_groups
     cdef LongScratch spans, noted
-    cdef Int width, size, decoder, next, count, done, passes
+    cdef Int width, size, decoder, next, count, done, passes, strongest
     cdef readonly bint is_valid, is_complete
 
     cpdef list scan(self, bytes body, Groups groups, Int decoder)
-    cpdef bint is_odd(self, bytes text) except? -1
+    cpdef Int oddity(self, bytes text) except? -1
     cdef int _open(self, bytes body, Int decoder) except? -1
     cdef Int _word_start(self, Int place) except? -1 nogil
     cdef int _pass(self, Groups groups) except? -1 nogil

@@ -60,7 +60,9 @@ class Scanner:
         self.spans = array("q", bytes(16 * MOST_WORDS))
         self.noted = array("q", bytes(16 * MOST_WORDS))
         self.body = b""
-        self.size = self.decoder = self.next = self.count = self.done = self.passes = 0
+        self.size = self.decoder = self.next = self.strongest = self.count = self.done = (
+            self.passes
+        ) = 0
         self.no_groups = memoryview(b"").cast("Q")
         self.is_valid = self.is_complete = True
 
@@ -75,16 +77,16 @@ class Scanner:
         self.body = b""
         return [body[self.spans[2 * n] : self.spans[2 * n + 1]] for n in range(self.count)]
 
-    def is_odd(self, text: bytes) -> bool:
-        """Whether a short text in UTF-8 has any odd word."""
+    def oddity(self, text: bytes) -> int:
+        """0 if a short text in UTF-8 has no odd word, and otherwise its strongest evidence."""
         self._open(text, UTF8_TABLE)
         with cython.nogil:
             self._pass(self.no_groups)
-        return self.count > 0 or not self.is_valid
+        return max(1, self.strongest) if self.count or not self.is_valid else 0
 
     def _open(self, body: bytes, decoder: int) -> None:
         self.body, self.size, self.decoder = body, len(body), decoder
-        self.count = 0
+        self.count = self.strongest = 0
         self.passes += 1
         self.is_valid = self.is_complete = True
 
@@ -124,7 +126,7 @@ class Scanner:
             before = symbol
             total = max(0, total + step)
             if step > 0 and total >= enough:
-                is_odd, total = True, enough
+                is_odd, total, self.strongest = True, enough, max(self.strongest, step)
             is_over = code <= 0x3E and is_edge(code)
             if is_over or place - middle > PIECE:
                 if is_odd:

@@ -25,11 +25,11 @@ cdef class Search:
     cdef Ints ways, family_scripts
     cdef Bytes familiar
     cdef readonly Scratch out, edges
-    cdef readonly Int kept_row, edge_count, inferred
+    cdef readonly Int best_net, kept_row, edge_count, inferred
     cdef Scratch word_starts, word_scripts, word_entries, word_costs, leading, totals
     cdef Int families, length, words, gain, doubt, digest, excess, letters, keep_price, sound_price
     cdef Int trust, family, context, floor, last_odd, beyond_ascii, last_word
-    cdef Int run_price, whole, loaded, patience, rivals, count, best_net
+    cdef Int run_price, whole, loaded, patience, rivals, count
     cdef bint is_table, is_exact, has_kept
     cdef readonly bint is_whole
     cdef LongScratch spellings, read_keys
@@ -48,7 +48,7 @@ cdef class Search:
     @cython.locals(is_utf8=bint)
     cdef bint _load(self, Int row, Int least) except? -1 nogil
     cdef Int _survey(self, Ints chosen, Int start, Int end, Int least) except? -1 nogil
-    @cython.locals(is_utf8=bint, has_bytes=bint, has_others=bint, is_readable=bint)
+    @cython.locals(is_utf8=bint, has_bytes=bint, has_others=bint, is_readable=bint, is_whole=bint)
     cdef bint _walk(self, Int row) except? -1 nogil
     cdef bint _is_spelled_before(self, Int latest) except? -1 nogil
     cdef int _pay_for_sound_word(self, bint is_utf8) except? -1 nogil

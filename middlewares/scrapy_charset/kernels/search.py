@@ -237,7 +237,10 @@ class Search:
         self.lattice.inferred, self.has_kept = 0, False
         if is_utf8:
             self.lattice.survey(self.ways[row + WEAR], self.ways[row + TWINS])
-            self.family = self._family_of_context()
+            is_whole = not (
+                self.lattice.strays or self.lattice.broken or self.ways[row + TWINS] >= 0
+            )
+            self.family = ANY_LANGUAGE if is_whole else self._family_of_context()
             self.lattice.begin(self.ways[row + WEAR], self.ways[row + TWINS], self.family)
         start = word = 0
         while word < self.words:

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from codecs import utf_32_le_encode
 from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar
@@ -44,7 +45,7 @@ _pricer = per_thread(lambda: Pricer(arrays(), prices(), USUAL_SIZE))
 
 
 def cells_of(text: str) -> memoryview:
-    return memoryview(text.encode("utf-32-le", "surrogatepass")).cast("i")
+    return memoryview(utf_32_le_encode(text, "surrogatepass")[0]).cast("i")
 
 
 def groups_of(body: bytes) -> memoryview:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from scrapy_charset.decoding import BEYOND_ASCII, LOST
-from scrapy_charset.document import is_odd
+from scrapy_charset.document import oddity
 from scrapy_charset.model.alphabets import alphabet_of
 from scrapy_charset.model.channels import Channel, channels
 from scrapy_charset.model.weights import weights
@@ -29,17 +29,30 @@ from scrapy_charset.repair.table import (
 MOST_LAYERS = 12
 # Enough sound fields to show the letters of a group's language.
 SOUND_SAMPLE = 200
+# In characters, for one document. Noise is odd all through, and no channel ends its search early.
+# Past these, odd fields are called unreadable without a search.
+MOST_IN_VAIN, MOST_IN_VAIN_IF_LOST = 3_000_000, 50_000
 # One character in so many.
 MOST_LOST = 8
 _NAME = re.compile(r"\s*(?:\S{1,30} ){0,2}\S{1,30}\s*")
 
 
-class Context(NamedTuple):
-    """Unless it `may_change` the text, what could be restored is reported as unreadable."""
+@dataclass(slots=True)
+class Context:
+    """Unless it `may_change` the text, what could be restored is reported as unreadable.
+
+    It counts the characters that were searched `in_vain`, and knows if anything `is_lost` so far.
+    """
 
     options: Options
     language: str | None = None
     may_change: bool = True
+    in_vain: int = 0
+    is_lost: bool = False
+
+    def may_search(self, text: str) -> bool:
+        most = MOST_IN_VAIN_IF_LOST if self.is_lost else MOST_IN_VAIN
+        return len(text) <= LONGEST_FIELD and self.in_vain <= most
 
 
 def repair(spans: Sequence[Span], verbatim: Sequence[Span], context: Context) -> None:
@@ -83,9 +96,9 @@ def _undo_layers(
     size, changed = len(odd) + len(sound), []
     for _ in range(MOST_LAYERS):
         spans = odd + sound
-        choice = _choose(odd, sound, size, context.language)
+        choice = _choose(odd, sound, size, context)
         for index, span in enumerate(spans):
-            span.is_unreadable = index in choice.unreadable or len(span.prose.text) > LONGEST_FIELD
+            span.is_unreadable = index in choice.unreadable
         undone = [
             spans[index]
             for index, entry in choice.entries.items()
@@ -104,9 +117,11 @@ def _undo_layers(
         again = {
             s for n, s in enumerate(spans) if undone and (s.is_unreadable or n in choice.close)
         }
-        again.update(span for span in undone if is_odd(span.prose.text))
+        again.update(span for span in undone if oddity(span.prose.text))
         if not again:
             return changed
+        for span in undone:
+            span.protect_restored_words()
         odd = [span for span in spans if span in again]
         sound = [span for span in spans if span not in again]
     for span in odd:
@@ -136,14 +151,22 @@ def _is_ruin(reading: Reading) -> bool:
     return MOST_LOST * losses > len(BEYOND_ASCII.findall(text))
 
 
-def _choose(odd: list[Span], sound: list[Span], size: int, language: str | None) -> Choice:
-    fields = [
-        span.prose if len(span.prose.text) <= LONGEST_FIELD else Prose("") for span in odd + sound
-    ]
-    table, first = list[Row](), None
-    for field in fields[: len(odd)]:
+def _choose(odd: list[Span], sound: list[Span], size: int, context: Context) -> Choice:
+    fields, language = [span.prose for span in odd + sound], context.language
+    table, first, unsearched = list[Row](), None, set[int]()
+    for index, field in enumerate(fields[: len(odd)]):
+        if not context.may_search(field.text):
+            unsearched.add(index)
+            fields[index] = field = Prose("")
         table.append(row := costs(field, first=first))
-        first = next((e.channel for e in row if e.reading and net_of(e, {}) > 0), first)
+        winners = [entry.channel for entry in row if entry.reading and net_of(entry, {}) > 0]
+        if winners:
+            first = winners[0]
+        else:
+            context.in_vain += len(field.text)
+            context.is_lost = (
+                context.is_lost or LOST in field.text or certain.is_unreadable(field.text)
+            )
     table += [[] for _ in sound]
     # The fields that no channel improves show which letters are at home here.
     sample = [field.text for field, row in zip(fields, table, strict=True) if not row]
@@ -161,6 +184,8 @@ def _choose(odd: list[Span], sound: list[Span], size: int, language: str | None)
         shown = [f.text for f, row in zip(fields, table, strict=True) if _gains(channel, row)]
         signs = {c for c in set("".join(shown)) if not c.isalpha()}
         for field, row in zip(fields, table, strict=True):
+            if len(field.text) > LONGEST_FIELD:
+                continue
             own = [entry for entry in row if entry.channel is channel]
             found = own or costs(field, familiar, channel)
             if not found or found[0].evidence <= 0:
@@ -170,7 +195,10 @@ def _choose(odd: list[Span], sound: list[Span], size: int, language: str | None)
                 found = [entry._replace(gain=entry.gain + bonus) for entry in found]
             row[:] = [*(entry for entry in row if entry.channel is not channel), *found]
 
-    return choose(table, size, complete)
+    choice = choose(table, size, complete)
+    choice.unreadable.update(unsearched)
+    context.is_lost = context.is_lost or bool(choice.unreadable)
+    return choice
 
 
 def _gains(channel: Channel, row: Row) -> bool:

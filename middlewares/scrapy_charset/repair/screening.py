@@ -3,23 +3,23 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import pairwise, product
+from itertools import product
 
 from scrapy_charset.decoding import LOST, UTF8, decode, decoder_of, keeps_ascii
-from scrapy_charset.document import Document, is_odd, scan
+from scrapy_charset.document import Document, oddity, scan
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.kernels.layout import NO_TABLE
 from scrapy_charset.model.channels import Channel
 from scrapy_charset.model.ways import table
-from scrapy_charset.model.weights import DERIVED, weights
+from scrapy_charset.model.weights import DERIVED, prices, weights
 from scrapy_charset.repair import certain
 from scrapy_charset.repair.choice import net_of
 from scrapy_charset.repair.table import Prose, costs
 
 # Past these, it is quicker to tokenise the page than to look at the lines of a word.
 REACH, MOST_LINES = 300, 8
-LONG_FIELD, FEW_WORDS = 48, 3
+LONG_FIELD, FEW_WORDS = 24, 4
 _EDGE = re.compile('[<>"\n]')
 
 Suspects = list[str] | None  # None if they are too many to list, or some bytes are not valid
@@ -39,10 +39,9 @@ def suspects_in(text: str) -> Suspects:
 
 def is_suspect(text: str) -> bool:
     """Whether a field needs the search. A long one with few odd words is judged by those."""
-    if not is_odd(text):
-        return False
-    if len(text) < LONG_FIELD:
-        return True
+    evidence = oddity(text)
+    if not evidence or evidence > prices().decisive or len(text) < LONG_FIELD:
+        return evidence > 0
     words = suspects_in(text)
     return words is None or len(words) > FEW_WORDS or may_be_damaged(words)
 
@@ -89,9 +88,10 @@ DERIVED.append(_contenders.cache_clear)
 
 
 def _lines_with(word: str, text: str) -> list[str]:
-    """Empty if it was written with escapes, and so is not found."""
-    lines = (
-        _EDGE.split(before[-REACH:])[-1] + word + _EDGE.split(after[:REACH], 1)[0]
-        for before, after in pairwise(text.split(word))
-    )
-    return [escapes.read(line, Syntax.ANY) for line in dict.fromkeys(lines)]
+    """Empty if it was written with escapes, and so is not found. It stops at one too many."""
+    lines: dict[str, None] = {}
+    end = 0
+    while len(lines) <= MOST_LINES and (start := text.find(word, end)) >= 0:
+        before, end = text[max(end, start - REACH) : start], start + len(word)
+        lines[_EDGE.split(before)[-1] + word + _EDGE.split(text[end : end + REACH], 1)[0]] = None
+    return [escapes.read(line, Syntax.ANY) for line in lines]

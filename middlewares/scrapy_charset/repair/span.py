@@ -47,15 +47,14 @@ class Span:
             self._write(escapes.rewrite(self.raw, self.syntax, reading.parts))
         else:
             self._write(reading.text)
-        self._protect_restored_words(before.text)
         if self.prose.text == before.text:
             return False
         self.steps += (Undone(reading.channel, before.text, self.prose.text, reading.inferred),)
         return True
 
-    def _protect_restored_words(self, before: str) -> None:
+    def protect_restored_words(self) -> None:
         """If other words remain, these are sound, whatever has happened to those."""
-        text, old = self.prose.text, set(before.split(" "))
+        text, old = self.prose.text, set(self.steps[-1].before.split(" "))
         words = text.split(" ")
         if any(word in old and not word.isascii() for word in words):
             starts = accumulate([len(word) + 1 for word in words], initial=0)

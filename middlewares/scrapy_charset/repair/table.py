@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from array import array
+from codecs import utf_32_le_decode
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
@@ -20,7 +21,7 @@ from scrapy_charset.model.channels import Channel, channels, recodings, rows
 from scrapy_charset.model.hypotheses import families, family_of, hypotheses
 from scrapy_charset.model.text_model import USUAL_SIZE, cells_of, new_lattice, per_thread
 from scrapy_charset.model.ways import Way, as_rows, table
-from scrapy_charset.model.weights import DERIVED, steps, weights
+from scrapy_charset.model.weights import DERIVED, prices, steps, weights
 from scrapy_charset.repair import recoding
 from scrapy_charset.repair.recoding import Parts
 
@@ -119,13 +120,13 @@ def _family_scripts() -> memoryview:
 @cache
 def _chosen(only: Channel | None, first: Channel | None = None) -> memoryview:
     """Numbers and prices. Channels with one table are neighbours, and the commonest go first."""
-    prices = lone_prices()
-    ranks = {c.table: prices[c] for c in sorted(channels(), key=lambda c: -prices[c])}
+    lone = lone_prices()
+    ranks = {c.table: lone[c] for c in sorted(channels(), key=lambda c: -lone[c])}
     ranks[channels()[0].table] = 0
     chosen = [only] if only else sorted(channels(), key=lambda c: (ranks[c.table], c.table))
     chosen.sort(key=lambda channel: channel is not first)
     return memoryview(
-        array("i", [n for c in chosen for n in (channels().index(c), steps(prices[c]))])
+        array("i", [n for c in chosen for n in (channels().index(c), steps(lone[c]))])
     )
 
 
@@ -145,7 +146,7 @@ class _Kernels:
 
     def reading(self, field: Prose, text: str, channel: Channel) -> Reading:
         count = self.search.edge_count
-        meant = str(self.out[: self.edges[2 * count - 1]], "utf-32-le", "surrogatepass")
+        meant = utf_32_le_decode(self.out[: self.edges[2 * count - 1]], "surrogatepass", True)[0]
         parts = [(field.text, meant)]
         if field.has_escapes:
             edges = [0, 0, *self.edges[: 2 * count]]
@@ -190,13 +191,15 @@ def costs(
     row = []
     if (not only or only in _ways()) and not text.isascii():
         count = kernels.search.search(cells, _chosen(only, first), kernels.found)
+        found = kernels.found[: count * FOUND_COLUMNS].tolist()
         for number in range(count):
-            way, gain, doubt, digest = kernels.found[number * FOUND_COLUMNS :][:FOUND_COLUMNS]
+            way, gain, doubt, digest = found[number * FOUND_COLUMNS : (number + 1) * FOUND_COLUMNS]
             channel, is_kept = channels()[way], number == kernels.search.kept_row
             evidence = -math.inf if trust else (gain - doubt) / STEPS_PER_BIT
             reading = kernels.reading(field, text, channel) if is_kept and not trust else None
             row.append(Entry(channel, gain / STEPS_PER_BIT, evidence, digest, reading))
-    if (not only or only.run) and _MAY_BE_RECODED.search(text):
+    is_explained = bool(row) and kernels.search.best_net > prices().decisive
+    if (not only or only.run) and not is_explained and _MAY_BE_RECODED.search(text):
         row += [entry for entry in _recoded(text) if only in (None, entry.channel)]
     has_mark = only in (None, DESTROYED) and _MARK.search(text)
     if has_mark and (bits := kernels.marks.gain_of(cells, False) / STEPS_PER_BIT) > 0:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from scrapy_charset.document import is_odd
+from scrapy_charset.document import oddity
 from scrapy_charset.formats.edits import edited
 from scrapy_charset.formats.fields import Field, is_one_field
 from scrapy_charset.formats.prose import Format, prose_of
@@ -30,12 +30,12 @@ def repair_text(text: str, language: str | None = None) -> RepairedText:
     if not isinstance(text, str):
         raise TypeError(f"text must be str, not {type(text).__name__}; resolve() takes bytes")
     check_language(language)
-    if not is_odd(text):
+    if not oddity(text):
         return RepairedText(text)
     result = repair_prose(text, Format.TEXT, language, _DEFAULTS)
     # A repair can move the edges of fields, so the result is looked at as a second call would.
     for _ in range(MOST_PASSES - 1):
-        if not result.repairs or is_one_field(text) or not is_odd(result.text):
+        if not result.repairs or not oddity(result.text) or is_one_field(text):
             break
         if not (again := repair_prose(result.text, Format.TEXT, language, _DEFAULTS)).repairs:
             break
