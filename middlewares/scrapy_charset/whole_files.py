@@ -2,15 +2,21 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 
 @contextmanager
-def whole_file(target: Path, may_replace: bool = False) -> Iterator[BinaryIO]:
-    """What is written gets the name `target` only when the block ends without an error."""
+def whole_file(
+    target: Path, may_replace: bool = False, mode: Callable[[], int | None] | None = None
+) -> Iterator[BinaryIO]:
+    """What is written gets the name `target` only when the block ends without an error.
+
+    With a `mode`, it is private until then, and gets the permissions that `mode` then gives.
+    """
     if may_replace and target.exists() and not target.is_file():  # a device or a pipe
         with target.open("wb") as stream:
             yield stream
@@ -23,7 +29,12 @@ def whole_file(target: Path, may_replace: bool = False) -> Iterator[BinaryIO]:
     draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
     try:
         with draft.open("xb") as file:
+            usual = stat.S_IMODE(draft.stat().st_mode)
+            if mode:
+                set_mode(draft, 0o600)
             yield file
+            if mode:
+                set_mode(draft, usual if (wanted := mode()) is None else wanted)
             if may_replace and target.exists():
                 file.flush()
                 os.fsync(file.fileno())
@@ -34,6 +45,13 @@ def whole_file(target: Path, may_replace: bool = False) -> Iterator[BinaryIO]:
             give_name(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def set_mode(path: Path, mode: int | None) -> None:
+    """Some file systems have no permissions. On Windows, a read-only draft could not be deleted."""
+    if mode is not None and os.name == "posix":
+        with suppress(PermissionError):
+            path.chmod(mode)
 
 
 def give_name(draft: Path, target: Path) -> None:

@@ -18,7 +18,7 @@ from scrapy_charset import match_key
 from scrapy_charset.decoding import decode
 from scrapy_charset.sources.source import LARGEST_DOCUMENT
 from tests.crawling import command
-from tests.sources.probing import LYING, probe, write
+from tests.sources.probing import LYING, files_in, probe, warc, write
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -65,7 +65,9 @@ def test_a_korean_roster_in_seven_states(tmp_path, seed):
         f"7 documents: 5 clean, 1 repaired, 1 lost. Obtain again: {folder / 'lost.csv'}\n",
     )
     for state in verdicts:
-        rows = csv.DictReader((tmp_path / "out" / f"{state}.csv").read_text("utf-8").splitlines())
+        rows = csv.DictReader(
+            (tmp_path / "out" / f"{state}.csv").read_text("utf-8-sig").splitlines()
+        )
         assert {int(row["member_id"]): match_key(row["name"]) for row in rows} == dict(
             enumerate(names)
         )
@@ -79,8 +81,8 @@ def test_files_as_windows_and_spreadsheets_save_them(tmp_path):
     folder = write(tmp_path / "in", {f"{codec}.CSV": text.encode(codec) for codec in codecs})
     assert command("probe", folder, "--out", tmp_path / "out").returncode == 0
     assert [(tmp_path / "out" / f"{codec}.CSV").read_bytes() for codec in codecs] == [
-        text.encode()
-    ] * len(codecs)
+        text.encode(codec if codec == "utf-8-sig" else "utf-8") for codec in codecs
+    ]
 
 
 def test_copies_keep_their_paths_and_declare_utf8(tmp_path):
@@ -193,3 +195,48 @@ def test_the_list_of_changes_cannot_be_the_store(tmp_path):
 
 def test_the_version_is_the_installed_one():
     assert command("--version").stdout == f"scrapy-charset {version('scrapy-charset')}\n"
+
+
+def test_copies_and_changes_are_as_private_as_their_input(tmp_path):
+    modes = {"a.csv": 0o600, "b.txt": 0o640, "c.csv": 0o644, "d.warc.gz": 0o600}
+    files = dict.fromkeys(modes, "name\nCafÃ© crÃ¨me\n".encode())
+    folder = write(tmp_path / "in", files | {"d.warc.gz": warc(["http://a.example/"])})
+    for name, mode in modes.items():
+        (folder / name).chmod(mode)
+    probe(folder, "--out", tmp_path / "out", "--changes", tmp_path / "all")
+    probe(folder / "c.csv", "--changes", tmp_path / "one")
+    out = tmp_path / "out"
+    assert {p.parts[0]: (out / p).stat().st_mode & 0o777 for p in files_in(out)} == modes
+    assert [(tmp_path / name).stat().st_mode & 0o777 for name in ("all", "one")] == [0o600, 0o644]
+
+
+def test_a_site_cannot_give_a_copy_the_name_of_a_windows_device(tmp_path):
+    archive = warc(["http://aux.example/CON/com1.txt/console/a"])
+    probe(write(tmp_path / "in", {"con/a.warc.gz": archive}), "--out", tmp_path / "out")
+    [path] = files_in(tmp_path / "out")
+    assert path.parts[:-1] == ("con", "a.warc.gz", "_aux.example", "_CON", "_com1.txt", "console")
+
+
+def test_unsure_documents_are_named_and_a_hint_settles_them(tmp_path):
+    path = write(tmp_path, {"a.txt": "XQZ-ğ".encode("cp1254")}) / "a.txt"
+    done, [record] = probe(path, "--fail-on", "unsure")
+    assert (done.returncode, "unsure" in record["findings"]) == (1, True)
+    assert f"Unsure of 1 document: {path}." in done.stderr
+    assert probe(path)[0].returncode == 0
+    done, [record] = probe(path, "--fail-on", "unsure", "--hint", "windows-1254")
+    assert (done.returncode, record["encoding"], "Unsure" in done.stderr) == (
+        0,
+        "windows-1254",
+        False,
+    )
+    assert command("probe", path, "--hint", "klingon").returncode == 2
+
+
+def test_a_column_that_no_table_has_is_an_error(tmp_path):
+    files = {"a.csv": b'name,"town, state"\nx,y\n', "b.csv": b"title\nx\n"}
+    folder = write(tmp_path / "in", files)
+    assert probe(folder, "--columns", 'title,"town, state"')[0].returncode == 0
+    done, _ = probe(folder, "--columns", "name,titel")
+    assert (done.returncode, "'titel'" in done.stderr) == (3, True)
+    done, _ = probe(folder / "b.csv", "--columns", "titel", "--out", tmp_path / "out")
+    assert (done.returncode, "'title'" in done.stderr, files_in(tmp_path / "out")) == (2, True, {})

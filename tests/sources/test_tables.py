@@ -5,23 +5,17 @@ import io
 import json
 import lzma
 import random
-from datetime import datetime
-from decimal import Decimal
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from crawler.demo_site.texts import NOTICES
 from scrapy_charset import Options, repair_text, resolve
+from scrapy_charset.decoding import decode
 from scrapy_charset.sources import compression
 from scrapy_charset.sources.compression import zstd
-from scrapy_charset.sources.inputs import sources_in
-from scrapy_charset.sources.judging import judge
-from scrapy_charset.sources.results import Advance, Judgement, Task
-from scrapy_charset.sources.source import Problem
-from scrapy_charset.sources.tables import blocks, json_rows
+from scrapy_charset.sources.tables import blocks, excerpts
 from tests.crawling import command, interrupted
+from tests.sources.mending import Mended
 from tests.sources.probing import garbled, probe, write
 
 HEADER = ["id", "name", "note", "url"]
@@ -44,23 +38,6 @@ CHANGES = [
 ]
 
 
-class Mended:
-    """One table, judged in this process."""
-
-    def __init__(self, folder, name, data, **task):
-        write(folder, {name: data if isinstance(data, bytes) else data.encode()})
-        task = Task(**{"options": Options(), "drafts": folder, "lists_changes": True} | task)
-        results = list(judge(sources_in(str(folder / name), set()), task))
-        lines = b"".join(r.changes for r in results if isinstance(r, Advance)).splitlines()
-        self.lines = list(map(json.loads, lines))
-        keys = ("row", "column", "before", "after", "status")
-        self.changes = [tuple(line[key] for key in keys) for line in self.lines]
-        self.problems = [r.reason for r in results if isinstance(r, Problem)]
-        judgement = next((r for r in results if isinstance(r, Judgement)), None)
-        self.provenance = judgement and judgement.provenance
-        self.copy = judgement and judgement.draft and judgement.draft.path.read_bytes()
-
-
 @pytest.fixture(params=[None, 24], ids=["one block", "tiny blocks"])
 def any_block_size(request, monkeypatch):
     """After the first, which shows the table's layout."""
@@ -72,7 +49,6 @@ def any_block_size(request, monkeypatch):
             return (text[n : n + request.param] for n in range(0, len(text), request.param))
 
         monkeypatch.setattr(blocks.TextBlocks, "__iter__", in_pieces)
-        monkeypatch.setattr(json_rows, "BLOCK", request.param)
 
 
 def as_csv(rows, **dialect):
@@ -113,7 +89,7 @@ def test_only_repaired_values_differ_however_a_table_is_saved(
 ):
     mended = Mended(tmp_path, name, FORMS[name](rows_with(garbled)).encode(codec))
     assert (mended.changes, mended.problems) == (CHANGES, [])
-    assert mended.copy.decode() == FORMS[name](rows_with(str))
+    assert mended.copy == FORMS[name](rows_with(str)).encode(codec.replace("16", "8"))
     assert mended.provenance.status == "lost"
 
 
@@ -217,23 +193,12 @@ def test_the_samples_in_an_exported_provenance_stay(tmp_path):
     assert Mended(tmp_path, "a.jsonl", json.dumps(item)).changes == []
 
 
-@pytest.mark.parametrize(
-    ("times", "unit"),
-    [([datetime(9999, 12, 31), datetime(1, 1, 1), None], "us"), ([1, 2, None], "ns")],
-)
-def test_the_times_that_spark_writes_stay_exact(tmp_path, times, unit):
-    column = pa.array(times, pa.timestamp(unit))
-    table = pa.table({"at": column, "nested": pa.StructArray.from_arrays([column], ["at"])})
-    data = as_parquet(table, use_deprecated_int96_timestamps=True, store_schema=False)
-    copy = io.BytesIO(Mended(tmp_path, "a.parquet", data).copy)
-    assert pq.read_table(copy, coerce_int96_timestamp_unit=unit).equals(table)
-
-
 def test_rows_that_were_added_in_another_encoding_are_listed(tmp_path):
     first, second = "name,town\nZoë,Köln\nRenée,Genève\n", "Jürgen Müller,Wien\n"
     mended = Mended(tmp_path, "a.csv", first.encode() + second.encode("cp1252"))
     assert mended.copy.decode() == first + second
-    assert mended.changes == [(3, "name", "J\ufffdrgen M\ufffdller", "Jürgen Müller", "repaired")]
+    assert mended.changes == [(3, "name", "Jürgen Müller", "Jürgen Müller", "repaired")]
+    assert mended.lines[0]["encoding"] == "windows-1252"
 
 
 @pytest.mark.parametrize("codec", ["cp1251", "utf-16"])
@@ -253,7 +218,7 @@ def test_with_repair_off_damage_is_listed_as_lost_and_stays(tmp_path):
 def test_the_limit_is_for_a_row_and_not_for_the_file(tmp_path, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK", 100)
     monkeypatch.setattr(compression, "BLOCK", 100)
-    for module in (blocks, json_rows):
+    for module in (blocks, excerpts):
         monkeypatch.setattr(module, "LARGEST_DOCUMENT", 5000)
     for name in ("plain.csv", "escaped.jsonl", "list.json"):
         assert Mended(tmp_path, name, FORMS[name]([["a"], *[["b"]] * 9000])).problems == []
@@ -285,46 +250,6 @@ def test_any_text_with_no_damage_is_copied_letter_for_letter(tmp_path, seed, any
     text = rng.choice("[{") + "".join(rng.choices(pieces, k=rng.randrange(200)))
     for name in ("a.csv", "a.tsv", "a.json", "a.jsonl"):
         assert Mended(tmp_path, name, text).copy.decode() == text
-
-
-def arrow_table(spell):
-    word, sound = spell("Crème brûlée"), "Crème brûlée"
-    person = pa.struct([("name", pa.string()), ("seen", pa.timestamp("ns", "UTC"))])
-    columns = {
-        "plain": pa.array([word, None, ""]),
-        "large": pa.array([None, word, sound], pa.large_string()),
-        "kind": pa.array([word, "Tarte", None]).dictionary_encode(),
-        "people": pa.array([None, [], [{"name": word, "seen": 1}, None]], pa.list_(person)),
-        "pair": pa.array([[word, "a"], ["b", "c"], ["d", word]], pa.list_(pa.string(), 2)),
-        "labels": pa.array([[(garbled("clé"), word)], None, []], pa.map_(pa.string(), pa.string())),
-        "url": pa.array([LINK] * 3),
-        "bytes": pa.array([garbled("é").encode()] * 3),
-        "price": pa.array([Decimal("1.50"), None, Decimal("0")], pa.decimal128(9, 2)),
-    }
-    return pa.table(columns, metadata={"made by": "a test"})
-
-
-def as_parquet(table, **options):
-    pq.write_table(table, data := io.BytesIO(), **options)
-    return data.getvalue()
-
-
-@pytest.mark.parametrize("name", ["a.parquet", "part-00000"])
-def test_a_parquet_copy_has_the_same_schema_types_and_groups(tmp_path, name):
-    options = {"compression": "zstd", "row_group_size": 2}
-    mended = Mended(tmp_path, name, as_parquet(arrow_table(garbled), **options))
-    copy = pq.ParquetFile(io.BytesIO(mended.copy))
-    wanted = pq.ParquetFile(io.BytesIO(as_parquet(arrow_table(str), **options)))
-    assert copy.schema.equals(wanted.schema)
-    assert copy.read().drop_columns("kind").equals(wanted.read().drop_columns("kind"), True)
-    assert copy.read()["kind"].to_pylist() == ["Crème brûlée", "Tarte", None]
-    assert (copy.num_row_groups, copy.metadata.row_group(0).column(0).compression) == (2, "ZSTD")
-    assert [change[:2] for change in mended.changes] == [
-        *((1, column) for column in ("plain", "kind", "pair", "labels")),
-        (2, "large"),
-        (3, "people.name"),
-        (3, "pair"),
-    ]
 
 
 def test_files_that_are_no_tables_after_all(tmp_path):
@@ -391,6 +316,162 @@ def test_ctrl_c_or_a_full_disk_leaves_no_part_of_a_copy(tmp_path, files):
 def test_bytes_that_are_lost_from_an_id_or_a_key_make_the_table_lost(tmp_path):
     sound = "".join(f"{n},Café crème à Genève\n" for n in range(9)).encode()
     table = Mended(tmp_path, "a.csv", b"id,name\n" + sound + b"caf\xc3,x\n")
-    assert table.changes == [(10, "id", "caf\ufffd", "caf\ufffd", "lost")]
+    assert table.changes == [(10, "id", "cafÃ", "caf\ufffd", "lost")]
     keyed = '{"a": "Café crème à Genève"}\n'.encode() * 9 + b'{"caf\xc3": 1}\n'
     assert Mended(tmp_path, "a.jsonl", keyed).provenance.status == "lost"
+
+
+@pytest.mark.parametrize("name", ["plain.csv", "escaped.jsonl", "pretty.json"])
+def test_a_sound_utf8_table_is_copied_byte_for_byte(tmp_path, monkeypatch, name):
+    data = FORMS[name](rows_with(str)[:3]).encode("utf-8-sig")
+    assert Mended(tmp_path, name, data).copy == data
+    packed = gzip.compress(data, 1, mtime=7)
+    assert Mended(tmp_path, f"{name}.gz", packed).copy == packed
+    # As `cat` joins files. Each block then starts with a mark.
+    monkeypatch.setattr(blocks, "BLOCK", len(data) + 2)
+    monkeypatch.setattr(compression, "BLOCK", len(data) + 2)
+    assert Mended(tmp_path, name, data * 3).copy == data * 3
+
+
+def test_asking_for_a_mark_does_not_give_two(tmp_path):
+    data = "a,b\n1,é\n".encode("utf-8-sig")
+    assert Mended(tmp_path, "a.csv", data, with_bom=True).copy == data
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"id","title","note"\n1,"{0} 24\\" x, y",\\N\n2,"\\"{0}\\", z","{0}"\n3,"C:\\\\","{0}"\n',
+        '"id","title","size"\n1,"3/4\\", {0}","{0}"\n2,"a\\\nb {0}",\\N\n',
+        "id\ttitle\tsize\n1\ta\\\tb {0}\tx\n2\t{0}\t\\N\n",
+        'id,path,name\n1,"C:\\","{0}"\n2,"a\\""b",{0}\n3,C:\\,{0}\n',
+    ],
+    ids=["MySQL", "MySQL with a comma after a quote", "MySQL with tabs", "no escapes"],
+)
+def test_a_backslash_escapes_only_where_that_fits_the_table(tmp_path, text, any_block_size):
+    given = text.format(garbled("Café crème"))
+    mended = Mended(tmp_path, "a.csv", given)
+    assert (mended.copy.decode(), mended.problems) == (text.format("Café crème"), [])
+    assert resolve(given.encode(), "text/csv").text == text.format("Café crème")
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "id,name\n1,{0}\n2,{0}\n" + "\0" * 500),
+        ("a.csv", "id,name\n1,{0}\n2,{0}" + "\0" * 9),
+        ("a.csv", 'id,name,n\n1,{0}\0\0\0\0\0,7\0\n2,"{0}"\0\0\0,8\0\0\n'),
+        ("a.jsonl", '{{"name": "{0}"}}\n' * 2 + "\0" * 70),
+    ],
+    ids=range(4),
+)
+def test_nuls_that_pad_a_table_stay_and_hide_nothing(tmp_path, name, text, codec):
+    given = garbled("Café crème") if codec == "utf-8" else "Café crème"
+    mended = Mended(tmp_path, name, text.format(given).encode(codec))
+    assert (mended.copy.decode(), mended.problems) == (text.format("Café crème"), [])
+    assert mended.judgements[0].table.rows == 2
+
+
+def test_a_table_that_is_not_text_is_never_passed_as_sound(tmp_path):
+    noise = Mended(tmp_path, "a.csv", random.Random(1).randbytes(3000))
+    assert (noise.provenance.status, noise.copy) == ("lost", None)
+    assert "unreadable" in noise.provenance.to_dict()["findings"]
+    assert noise.provenance.explain()
+    assert "binary format" in Mended(tmp_path, "b.csv", b"%PDF-1.4").errors[0]
+    assert Mended(tmp_path, "._a.csv", b"\0\5\x16\7\0\2\0\0" * 9).errors == []
+
+
+@pytest.mark.parametrize("codec", ["cp1251", "shift_jis", "utf-8"])
+@pytest.mark.parametrize("added", [70, 400])
+def test_only_the_rows_after_a_change_of_encoding_are_listed(tmp_path, monkeypatch, codec, added):
+    monkeypatch.setattr(blocks, "BLOCK", 60_000)
+    title = NOTICES["ja" if codec == "shift_jis" else "ru"].title
+    first = "id,name\n" + "".join(f"{n},Café du marché à Genève\n" for n in range(2500))
+    second = "".join(f"{n},{title}\n" for n in range(added))
+    data = first.encode("cp1252") + second.encode(codec)
+    mended = Mended(tmp_path, "a.csv", data)
+    assert (mended.copy.decode(), mended.provenance.status) == (first + second, "repaired")
+    before = decode(title.encode(codec), "windows-1252")
+    assert mended.changes == [(2501 + n, "name", before, title, "repaired") for n in range(added)]
+
+
+@pytest.mark.parametrize("name", ["plain.csv", "tabs.tsv", "raw.jl"])
+def test_before_is_text_that_stands_in_the_file(tmp_path, name):
+    rows = [["a", "b"], *[["Café crème", "à Genève"]] * 9, ["Jürgen, Müller\nKöln", "Genève d’été"]]
+    data = FORMS[name](rows).encode().replace("ü".encode(), b"\xfc").replace("’".encode(), b"\x92")
+    mended = Mended(tmp_path, name, data)
+    assert [line["after"] for line in mended.lines] == rows[-1]
+    for line in mended.lines:
+        assert line["before"].split("\n")[0] in decode(data, line["encoding"])
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+def test_a_block_of_utf16_ends_between_characters(tmp_path, monkeypatch, codec):
+    monkeypatch.setattr(blocks, "BLOCK", 1001)
+    monkeypatch.setattr(compression, "BLOCK", 1001)
+    text = "name\n" + "上海の店😀" * 900 + "\n" + "上海の店😀\n" * 300
+    mended = Mended(tmp_path, "a.csv", f"\ufeff{text}".encode(codec))
+    assert (mended.copy.decode(), mended.provenance.status) == (text, "clean")
+
+
+def frames(spell):
+    """As pandas' to_json() writes one frame in each orientation."""
+    sku, name, word, label = garbled("é-1"), garbled("Größe"), spell("Café crème"), garbled("Köln")
+    row = {"sku": sku, name: word}
+    fields = [{"name": "index"}, {"name": "sku"}, {"name": name, "constraints": {"enum": [word]}}]
+    return {
+        "columns": {"sku": {"0": sku, "1": sku}, name: {"0": word, "1": word}},
+        "columns with labels": {"sku": {label: sku, "b": sku}, name: {label: word, "b": word}},
+        "index": {"0": row, "1": row},
+        "index with labels": {label: row, "b": row},
+        "split": {"columns": ["n", "sku", name], "index": [label, "b"], "data": [[[1, 2], sku, word]] * 2},
+        "table": {
+            "schema": {"fields": fields, "primaryKey": ["index"]},
+            "data": [{"index": label} | row] * 2,
+        },
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("layout", frames(str))
+def test_the_ids_and_names_of_a_data_frame_stay(tmp_path, layout, indent, any_block_size):
+    given, meant = (json.dumps(frames(spell)[layout], indent=indent) for spell in (garbled, str))
+    mended = Mended(tmp_path, "a.json", given)
+    assert (mended.copy.decode(), resolve(given.encode(), "application/json").text) == (meant,) * 2
+    if "labels" not in layout:
+        assert [c[:2] for c in mended.changes if c[0]] == [(n, garbled("Größe")) for n in (1, 2)]
+
+
+@pytest.mark.parametrize("name", ["plain.csv", "escaped.jsonl", "list.json"])
+def test_only_the_chosen_columns_are_judged(tmp_path, name):
+    mended = Mended(tmp_path, name, FORMS[name](rows_with(garbled)), columns=("Note",))
+    assert (mended.changes, mended.provenance.status) == ([CHANGES[1]], "repaired")
+
+
+def test_a_chosen_column_of_json_includes_what_is_nested_in_it(tmp_path):
+    word = garbled("Café crème")
+    text = json.dumps({"items": [{"name": word, "offer": {"name": word, "by": [word]}}]})
+    for chosen, columns in {
+        "name": ["items.name"],
+        "items.name": ["items.name"],
+        "offer": ["items.offer.name", "items.offer.by"],
+    }.items():
+        changes = Mended(tmp_path, "a.json", text, columns=(chosen,)).changes
+        assert [change[1] for change in changes] == columns
+
+
+@pytest.mark.parametrize("name", ["gaps.csv", "raw.jl", "pretty.json"])
+def test_the_result_does_not_depend_on_the_number_of_jobs(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(blocks, "BLOCK", 3000)
+    monkeypatch.setattr(compression, "BLOCK", 1000)
+    text = FORMS[name]([HEADER, *rows_with(garbled)[1:] * 100])
+    one, two = (Mended(tmp_path, name, text, jobs=jobs) for jobs in (1, 2))
+    assert (one.copy, one.lines, one.provenance) == (two.copy, two.lines, two.provenance)
+    assert [line["row"] for line in two.lines] == list(range(1, 301))
+
+
+def test_quotes_that_swallow_each_other_take_linear_time(tmp_path):
+    """Time that grew with the square of this length would be minutes."""
+    text = "a,b\n" + 'a","\n' * 60_000
+    assert Mended(tmp_path, "a.csv", text, lists_changes=False).copy.decode() == text

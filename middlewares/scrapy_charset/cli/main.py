@@ -1,12 +1,14 @@
 """Arguments, and the exit statuses. docs/commands.md describes them."""
 
 import argparse
+import csv
 import io
 import logging
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 
 from scrapy_charset.audit.store.records import StoreError
@@ -15,7 +17,8 @@ from scrapy_charset.options import OptionError
 from scrapy_charset.provenance import Finding
 from scrapy_charset.sources.source import SourceError
 
-FAILURES = (*map(str, Finding), "garbled", "mislabelled", "repaired", "lost", "worse", "more-lost")
+PROBE_FAILURES = (*map(str, Finding), "repaired", "lost")
+FAILURES = (*PROBE_FAILURES, "garbled", "mislabelled", "worse", "more-lost")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -58,10 +61,18 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
-def _failures(text: str) -> list[str]:
+def _some_of(choices: Sequence[str], text: str) -> list[str]:
     names = text.lower().split(",")
-    if not set(names) <= set(FAILURES):
-        raise argparse.ArgumentTypeError(f"{text!r}: choose from {', '.join(FAILURES)}")
+    if not set(names) <= set(choices):
+        raise argparse.ArgumentTypeError(f"{text!r}: choose from {', '.join(choices)}")
+    return names
+
+
+def _column_names(text: str) -> list[str]:
+    """As a row of CSV, so that a name with a comma can be put in quotes."""
+    cells = next(csv.reader(text.splitlines(keepends=True), skipinitialspace=True), [])
+    if not (names := [name for cell in cells if (name := cell.strip())]):
+        raise argparse.ArgumentTypeError(f"{text!r} names no column")
     return names
 
 
@@ -133,7 +144,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     report.add_argument(
         "--fail-on",
-        type=_failures,
+        type=partial(_some_of, FAILURES),
         action="extend",
         default=[],
         metavar="FINDING",
@@ -171,9 +182,29 @@ def _parser() -> argparse.ArgumentParser:
         help="list each repaired or lost value of a table in a new file",
     )
     probe.add_argument(
-        "--no-header", action="store_true", help="the first row of a CSV or TSV file is data"
+        "--no-header", action="store_true", help="the first row of a CSV file or a sheet is data"
     )
-    probe.add_argument("--encoding", help="force this encoding")
+    probe.add_argument(
+        "--columns",
+        type=_column_names,
+        action="extend",
+        default=[],
+        metavar="A,B",
+        help="judge and mend only these columns of a table",
+    )
+    probe.add_argument(
+        "--fail-on",
+        type=partial(_some_of, PROBE_FAILURES),
+        action="extend",
+        default=[],
+        metavar="FINDING",
+        help="exit with 1 also if a document has this finding, such as unsure, or is repaired",
+    )
+    steering = probe.add_mutually_exclusive_group()
+    steering.add_argument(
+        "--hint", help="the likely encoding or language, which the bytes can overrule"
+    )
+    steering.add_argument("--encoding", help="force this encoding, and repair nothing")
     machines = probe.add_mutually_exclusive_group()
     machines.add_argument(
         "--jobs",

@@ -11,7 +11,7 @@ from scrapy_charset.cli.outcome import Exit, UsageError, complain
 from scrapy_charset.cli.progress import Progress
 from scrapy_charset.explanation import counted
 from scrapy_charset.options import Options
-from scrapy_charset.provenance import Status
+from scrapy_charset.provenance import Finding, Status
 from scrapy_charset.safe_text import printable
 from scrapy_charset.sources.inputs import is_url
 from scrapy_charset.sources.probing import Plan, Probe
@@ -49,9 +49,12 @@ def run(arguments: Namespace) -> Exit:
     finally:
         progress.clear()
     # Only the table is for people; the other formats stay pure.
-    summary = "\n".join(map(printable, [*_by_column(probe.tables), _closing_line(probe)]))
+    summary = "\n".join(
+        map(printable, [*_by_column(probe.tables), *_doubts(probe), _closing_line(probe)])
+    )
     print(summary, file=sys.stdout if arguments.format == "table" else sys.stderr)
-    return Exit.INCOMPLETE if probe.problems else Exit.FOUND if probe.losses else Exit.OK
+    found = {"lost", *arguments.fail_on} & {*probe.statuses, *probe.findings}
+    return Exit.INCOMPLETE if probe.problems else Exit.FOUND if found else Exit.OK
 
 
 def _plan(arguments: Namespace) -> Plan:
@@ -65,11 +68,12 @@ def _plan(arguments: Namespace) -> Plan:
     if changes and (os.path.lexists(changes) or changes.resolve() == store):
         raise UsageError(f"--changes {changes}: that name is taken; choose another")
     task = Task(
-        Options(repair=not arguments.no_repair, encoding=arguments.encoding),
+        Options(repair=not arguments.no_repair, encoding=arguments.encoding, hint=arguments.hint),
         is_audited=bool(arguments.audit),
         lists_changes=bool(changes),
         with_bom=arguments.bom,
         has_header=not arguments.no_header,
+        columns=tuple(dict.fromkeys(arguments.columns)),
     )
     return Plan(
         arguments.inputs,
@@ -110,9 +114,18 @@ def _closing_line(probe: Probe) -> str:
     if probe.problems:
         line += f" {counted(probe.problems, 'error')}, reported above."
     if losses:
-        more = statuses[Status.LOST] - len(losses)
-        line += f" Obtain again: {', '.join(losses)}" + (f" and {more:,} more" if more else "")
+        line += f" Obtain again: {_some_of(losses, statuses[Status.LOST])}"
     return line
+
+
+def _doubts(probe: Probe) -> Iterator[str]:
+    if count := probe.findings[Finding.UNSURE]:
+        advice = "Check the text; --hint names the likely encoding or language"
+        yield f"Unsure of {counted(count, 'document')}: {_some_of(probe.doubts, count)}. {advice}."
+
+
+def _some_of(names: list[str], count: int) -> str:
+    return ", ".join(names) + (f" and {count - len(names):,} more" if count > len(names) else "")
 
 
 def _checked_folder(name: str, inputs: Iterable[str]) -> Path:

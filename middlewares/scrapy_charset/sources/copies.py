@@ -8,16 +8,19 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from scrapy_charset.formats.edits import edited
 from scrapy_charset.labels.meta import find_labels
+from scrapy_charset.sources.origins import Origins
 from scrapy_charset.sources.results import Draft
-from scrapy_charset.whole_files import give_name
+from scrapy_charset.whole_files import give_name, set_mode
 
 
 @contextmanager
 def drafts_folder(out: Path) -> Iterator[Path]:
-    (folder := out / f".drafts-{os.urandom(4).hex()}").mkdir(parents=True)
+    """Others cannot list it, and so cannot find the draft of a private file."""
+    (folder := out / f".drafts-{os.urandom(4).hex()}").mkdir(0o733, parents=True)
     try:
         yield folder
     finally:
@@ -28,13 +31,21 @@ def new_draft(drafts: Path) -> Path:
     return drafts / os.urandom(12).hex()
 
 
-def publish(draft: Draft, out: Path) -> None:
+def copy_as_it_is(stream: BinaryIO, draft: Path) -> None:
+    stream.seek(0)
+    with draft.open("wb") as copy:
+        shutil.copyfileobj(stream, copy)
+
+
+def publish(draft: Draft, out: Path, origins: Origins) -> None:
     """Never replaces a file, and never follows a link out of the folder."""
-    target = out / draft.copy_path
+    path, mode = origins.of_copy(draft.copy_path)
+    target = out / path
     try:
         if not target.parent.resolve().is_relative_to(out):
             raise OSError(f"{target} would lead out of the output folder")
         target.parent.mkdir(parents=True, exist_ok=True)
+        set_mode(draft.path, mode)
         give_name(draft.path, target)
     except OSError:
         draft.path.unlink(missing_ok=True)

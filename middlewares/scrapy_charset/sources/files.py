@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from enum import Enum, auto
 from io import BufferedReader, BytesIO
+from pathlib import PurePath
 from typing import cast
 
 from scrapy_charset.formats.json_text import starts_as_json
@@ -20,6 +21,8 @@ from scrapy_charset.sources.source import (
 )
 
 _WRAPPINGS = (".open", ".gz", ".zst", ".zstd", ".bz2", ".xz")
+# macOS and Excel keep notes on a file under its name with one of these before it.
+_COMPANIONS = ("._", "~$")
 _ARCHIVE_STARTS = (b"WARC/1.", b"WARC/0.", b"filedesc://")
 
 
@@ -32,14 +35,19 @@ class Kind(Enum):
     CSV = auto()
     TSV = auto()
     PARQUET = auto()
+    WORKBOOK = auto()
+    ZIP = auto()
 
 
 ARCHIVES = (Kind.ARCHIVE, Kind.WACZ)
+TABLES = (Kind.JSON, Kind.JSON_LINES, Kind.CSV, Kind.TSV, Kind.PARQUET, Kind.WORKBOOK)
 _KINDS = {
     **dict.fromkeys(("warc", "wet"), Kind.ARCHIVE),
     **dict.fromkeys(("jsonl", "jl", "ndjson", "jsonlines"), Kind.JSON_LINES),
     **dict.fromkeys(("tsv", "tab"), Kind.TSV),
     **dict.fromkeys(("parquet", "pq"), Kind.PARQUET),
+    **dict.fromkeys(("xlsx", "xlsm", "xltx", "xltm"), Kind.WORKBOOK),
+    "zip": Kind.ZIP,
     "wacz": Kind.WACZ,
     "json": Kind.JSON,
     "csv": Kind.CSV,
@@ -48,6 +56,8 @@ _KINDS = {
 
 def kind_by_name(name: str) -> Kind:
     name = name.lower()
+    if PurePath(name).name.startswith(_COMPANIONS):
+        return Kind.DOCUMENT
     if name.removesuffix(".open").endswith((".arc", ".arc.gz")):
         return Kind.ARCHIVE
     for wrapping in _WRAPPINGS:
@@ -67,6 +77,8 @@ def kind_of(file: File, stream: BufferedReader) -> Kind:
 
     if start.startswith(b"PAR1\x15"):
         return Kind.PARQUET
+    if start.startswith(b"PK\x03\x04") and file.size is None:
+        return Kind.ZIP
     plain = Unpacker(BytesIO(start)).read()
     if plain.startswith(_ARCHIVE_STARTS) or start.startswith(DICTIONARY_START):
         return Kind.ARCHIVE

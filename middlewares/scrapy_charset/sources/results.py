@@ -12,7 +12,7 @@ from scrapy_charset.sources.source import Capture, Problem
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """Copies are written in the folder `drafts`, if there is one."""
+    """Copies go to the folder `drafts`, if there is one. One table may use `jobs` cores."""
 
     options: Options
     drafts: Path | None = None
@@ -20,6 +20,8 @@ class Task:
     lists_changes: bool = False
     with_bom: bool = False
     has_header: bool = True
+    columns: tuple[str, ...] = ()
+    jobs: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +34,13 @@ class Draft:
 
 @dataclass(slots=True)
 class TableCounts:
+    """Of the columns that the task names, the table has those `chosen`. It also has `names`."""
+
     rows: int = 0
     values: Counter[tuple[str, Status]] = field(default_factory=Counter)
+    is_changed: bool = False
+    chosen: set[str] = field(default_factory=set)
+    names: list[str] = field(default_factory=list)
 
     def total(self, status: Status) -> int:
         return sum(count for (_, found), count in self.values.items() if found is status)

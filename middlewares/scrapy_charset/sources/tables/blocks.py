@@ -2,54 +2,61 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from io import StringIO
+from itertools import chain, groupby
+from operator import itemgetter
 
-from scrapy_charset.decoding import BOM, DELIMITERS, LOST, decode, is_wide, python_codec
+from scrapy_charset.decoding import BOM, DELIMITERS, LOST, UTF8, decode, is_wide, python_codec
 from scrapy_charset.labels.bom import split_bom
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Repair, Source, Status, Step
-from scrapy_charset.repair_log import RepairLog
+from scrapy_charset.repair_log import RepairLog, first_difference
 from scrapy_charset.resolution import Resolution, resolve_encoding
 from scrapy_charset.sources.source import LARGEST_DOCUMENT, TOO_LARGE, Readable, SourceError
+from scrapy_charset.sources.tables.recoded import Piece, pieces_recoded
 
 BLOCK = 2 * 1024 * 1024
 LONGEST_UNCUT = 4096
+# To find the line on which the encoding changes, a stretch is cut in this many, again and again.
+CUTS = 16
 
 _OF_DECODING = (Finding.MIXED, Finding.INVALID_BYTES)
-_BETWEEN_VALUES = re.compile('[\0-\x1f",;]')
+_BOMS = re.compile(b"(?:%s)*+" % codecs.BOM_UTF8)
+_UP_TO_A_TELLING_LINE = re.compile(rb"[\0-\x7f]*+[^\r\n]++[\r\n]*+|.+", re.DOTALL)
+# Padding ends a value or starts a line. In UTF-16, NULs stand between letters.
+_NUL_IN_A_WORD = re.compile(rb'[^\0\r\n]\0{1,3}[^\0\r\n\t,;|"]')
 
 
 class TextBlocks:
     """`provenance` describes the decoding so far, and `start` is the first block as it came.
 
-    `recoded` has, by line, the pieces that were in another encoding than the rest, each with
-    what the file's own encoding would have made of it.
+    `recoded` has the pieces that the file's own encoding does not give, until they are taken.
+    `mark` is the UTF-8 byte order mark before the text, if there is one.
     """
 
     def __init__(self, stream: Readable, options: Options) -> None:
-        self._options, self._blocks = options, _byte_blocks(stream)
+        self._options, self._blocks = options, _byte_blocks(stream, options)
         self.start = next(self._blocks, b"")
-        self.recoded: dict[int, dict[str, str]] = {}
-        first = resolve_encoding(self.start, "text/plain", options)
-        self.provenance, self.first_text = first.provenance, first.text
-        self.has_lost_bytes = False
-        self._log, self._line = RepairLog(), 1
+        self._first = self._resolved(self.start, None)
+        self.provenance, self.first_text = self._first.provenance, self._first.text
+        self.mark = _marks_before(self.start)
+        self.recoded: list[Piece] = []
+        self.has_lost_bytes, self.is_utf8 = False, True
+        self._log, self._length = RepairLog(), 0
+        self._ends_in_own_encoding = True
 
     def __iter__(self) -> Iterator[str]:
-        first = Resolution(self.first_text, self.provenance)
-        if is_wide(encoding := str(self.provenance.encoding)):
-            decoder = codecs.getincrementaldecoder(python_codec(encoding))("replace")
-            yield decoder.decode(self.start).lstrip(BOM)
-            yield from map(decoder.decode, self._blocks)
-            yield decoder.decode(b"", final=True)
-            return
-        yield self._noted(split_bom(self.start)[1], first)
+        self.is_utf8 = self.mark + self.first_text.encode(errors="replace") == self.start
+        yield self._noted(split_bom(self.start)[1], self._first)
         for block in self._blocks:
-            known = self.provenance.source is not Source.DEFAULT
-            label = f"text/plain; charset={self.provenance.encoding}" if known else "text/plain"
-            yield self._noted(block, resolve_encoding(block, label, self._options))
+            # Files that were joined have marks in the middle, which are no more than text here.
+            marks = _marks_before(block) if self.provenance.encoding == UTF8 else b""
+            self._length += (count := marks.count(codecs.BOM_UTF8))
+            stretches = self._stretches(block[len(marks) :])
+            text = BOM * count + "".join([self._noted(*stretch) for stretch in stretches])
+            self.is_utf8 = self.is_utf8 and text.encode(errors="replace") == block
+            yield text
 
     def all_bytes(self) -> bytes:
         """In place of the blocks, for a file that is to be judged as one document."""
@@ -60,21 +67,64 @@ class TextBlocks:
                 raise SourceError(TOO_LARGE)
         return bytes(data)
 
+    def _resolved(self, data: bytes, label: str | None) -> Resolution:
+        content_type = f"text/plain; charset={label}" if label else "text/plain"
+        found = resolve_encoding(data, content_type, self._options)
+        is_padded = b"\0" in data and not (_NUL_IN_A_WORD.search(data) or b"\f" in data)
+        if is_padded and found.provenance.status is Status.BINARY and data.strip(b"\0"):
+            found = resolve_encoding(data.replace(b"\0", b"\f"), content_type, self._options)
+            return Resolution(found.text.replace("\f", "\0"), found.provenance)
+        return found
+
+    def _stretches(self, block: bytes) -> Iterator[tuple[bytes, Resolution]]:
+        """Cut where one legacy encoding follows another, or the rows of one would be misread."""
+        own = None if self.provenance.source is Source.DEFAULT else self.provenance.encoding
+        whole = self._resolved(block, own)
+        both = (own, whole.provenance.encoding)
+        if both[0] == both[1] or any(not name or name == UTF8 or is_wide(name) for name in both):
+            self._ends_in_own_encoding = True
+            yield block, whole
+            return
+        lines = _UP_TO_A_TELLING_LINE.findall(block)
+        parts = self._by_fit(lines, self._ends_in_own_encoding, None)
+        for fits, some in groupby(list(parts), itemgetter(0)):
+            stretch = b"".join([data for _, data in some])
+            self._ends_in_own_encoding = fits
+            yield stretch, self._resolved(stretch, own)
+
+    def _by_fit(
+        self, lines: list[bytes], before: bool, after: bool | None
+    ) -> Iterator[tuple[bool, bytes]]:
+        """Whether each part fits the file's encoding. `before` and `after` say it of neighbours."""
+        own, size = self.provenance.encoding, -(-len(lines) // CUTS)
+        parts = [lines[start : start + size] for start in range(0, len(lines), size)]
+        fits = [self._resolved(b"".join(part), own).provenance.encoding == own for part in parts]
+        around = [before, *fits, fits[-1] if after is None else after]
+        for part, left, fit, right in zip(parts, around, fits, around[2:], strict=False):
+            if len(part) > 1 and not left == fit == right:
+                yield from self._by_fit(part, left, right)
+            else:
+                yield fit, b"".join(part)
+
     def _noted(self, block: bytes, resolution: Resolution) -> str:
         found, text = resolution.provenance, resolution.text
         if self.provenance.source is Source.DEFAULT and found.status is not Status.BINARY:
             self.provenance = found
         encoding = str(self.provenance.encoding)
-        if found.status is Status.BINARY:  # controls in the middle of a table
-            text = decode(block, encoding)
-        self.has_lost_bytes |= Finding.INVALID_BYTES in found.findings and LOST in text
         steps = found.repairs
         findings = [finding for finding in found.findings if finding in _OF_DECODING]
-        if Finding.HEADER_WRONG in found.findings and found.encoding != encoding:
-            steps += (Repair(Step.MIXED, str(found.encoding), encoding, 1, "", ""),)
+        if found.status is Status.BINARY:  # controls in the middle of a table
+            text = decode(block, encoding)
+            findings += [Finding.INVALID_BYTES] * (text.count(LOST) > block.count(LOST.encode()))
+        elif Finding.HEADER_WRONG in found.findings and found.encoding != encoding:
+            example = first_difference(decode(block, encoding), text)
+            steps += (Repair(Step.MIXED, str(found.encoding), encoding, 1, *example),)
             findings.append(Finding.MIXED)
-        if steps:
-            self._note_recoded(decode(block, encoding), text)
+        has_lost_bytes = Finding.INVALID_BYTES in findings and LOST in text
+        self.has_lost_bytes |= has_lost_bytes
+        if (steps or has_lost_bytes) and not is_wide(encoding):
+            encodings = (encoding, *(step.encoding for step in steps))
+            self.recoded += pieces_recoded(block, text, encodings, self._length)
         for step in steps:
             self._log.add(step)
         self.provenance = replace(
@@ -82,62 +132,47 @@ class TextBlocks:
             findings=tuple(dict.fromkeys((*self.provenance.findings, *findings))),
             repairs=self._log.repairs,
         )
-        self._line += text.count("\n") or text.count("\r")
+        self._length += len(text)
         return text
 
-    def _note_recoded(self, plain: str, text: str) -> None:
-        for line, pair in enumerate(zip(lines_of(text), lines_of(plain), strict=False), self._line):
-            if pair[0] != pair[1]:
-                pieces = zip(*map(_BETWEEN_VALUES.split, pair), strict=False)
-                self.recoded.setdefault(line, {}).update((a, b) for a, b in pieces if a != b)
+
+def _marks_before(data: bytes) -> bytes:
+    marks = _BOMS.match(data)
+    return marks[0] if marks else b""
 
 
-def as_it_was(value: str, pieces: dict[str, str]) -> str:
-    """A value whose `pieces` were recoded, as the file's own encoding gives it."""
-    for piece in _BETWEEN_VALUES.split(value):
-        value = value.replace(piece, pieces[piece]) if piece in pieces else value
-    return value
-
-
-def lines_of(text: str) -> list[str]:
-    """With their ends. Unlike splitlines(), it ends them only at CR and LF."""
-    return StringIO(text, newline="").readlines()
-
-
-def whole_lines(texts: Iterable[str]) -> Iterator[list[str]]:
-    """A last line that has no end comes with those before it, which are evidence for it."""
-    waiting: list[str] = []
-    unfinished: list[str] = []
-    for text in texts:
-        # A CR at the very end may have its LF in the next block.
-        end = max(text.rfind("\n"), text.rfind("\r", 0, len(text) - 1)) + 1
-        if end:
-            if waiting:
-                yield waiting
-            waiting, unfinished = lines_of("".join([*unfinished, text[:end]])), []
-            if end == len(text):
-                yield waiting
-                waiting = []
-        unfinished.append(text[end:])
-        if sum(map(len, unfinished)) > LARGEST_DOCUMENT:
-            raise SourceError(f"a row is {TOO_LARGE}")
-    yield waiting + lines_of("".join(unfinished))
-
-
-def _byte_blocks(stream: Readable) -> Iterator[bytes]:
+def _byte_blocks(stream: Readable, options: Options) -> Iterator[bytes]:
     """Cut after a line if there is one, and otherwise between characters."""
-    held = bytearray()
+    held, line_feed = bytearray(), b""
     while piece := stream.read(BLOCK):
         held += piece
         if len(held) >= BLOCK:
-            end = held.rfind(b"\n") + 1 or _between_characters(held)
+            line_feed = line_feed or _line_feed_of(bytes(held[:LONGEST_UNCUT]), options)
+            end = _narrow_end(held) if len(line_feed) == 1 else _wide_end(held, line_feed)
             yield bytes(held[:end])
             del held[:end]
     if held:
         yield bytes(held)
 
 
-def _between_characters(data: bytearray) -> int:
+def _line_feed_of(start: bytes, options: Options) -> bytes:
+    encoding = str(resolve_encoding(start, "text/plain", options).provenance.encoding)
+    return "\n".encode(python_codec(encoding)) if is_wide(encoding) else b"\n"
+
+
+def _narrow_end(data: bytearray) -> int:
+    if end := data.rfind(b"\n", 0, -1) + 1:
+        return end + (data[end] == 0)  # rows may have been added in UTF-16
     if end := max(data.rfind(byte, -LONGEST_UNCUT) for byte in DELIMITERS) + 1:
         return end
     return len(data.rstrip(bytes(range(0x80, 0xC0)))) - 1 or len(data)  # as if it were UTF-8
+
+
+def _wide_end(data: bytearray, line_feed: bytes) -> int:
+    """After a whole number of units, and not inside a pair of surrogates."""
+    size, high = len(line_feed), 1 if line_feed[0] else 0
+    last = len(data) - len(data) % size
+    ends = range(last, max(last - LONGEST_UNCUT, 0), -size)
+    after_a_line = (end for end in ends if data.endswith((line_feed, b"\r\n"), 0, end))
+    after_a_character = (end for end in ends if data[end - 2 + high] & 0xFC != 0xD8)
+    return next(chain(after_a_line, after_a_character), last)

@@ -1,12 +1,11 @@
-"""Repair some rows of a table, column by column, and keep the account."""
+"""Repair some rows of a table, column by column. Any process can do it."""
 
-import json
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, compress, count, filterfalse
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scrapy_charset.decoding import LOST
 from scrapy_charset.formats.addresses import may_be_address, names_addresses
@@ -15,34 +14,29 @@ from scrapy_charset.keys import invisible_characters, is_nfc
 from scrapy_charset.provenance import Status
 from scrapy_charset.repair.column import Damaged, repair_column
 from scrapy_charset.repair.span import Span
-from scrapy_charset.repair.tally import Tally
-from scrapy_charset.sources.results import Advance, TableCounts, Task
-from scrapy_charset.sources.source import Problem
-from scrapy_charset.sources.tables.blocks import as_it_was
+from scrapy_charset.repair.tally import RepairedText, Tally
+from scrapy_charset.sources.results import Task
+from scrapy_charset.sources.tables.recoded import Piece, Received, as_received
 
 # Columns with fewer values than this are no evidence by themselves, so they are judged together.
 FEWEST_VALUES = 8
-# Keys that are data, such as ids, would make columns without end.
-MOST_COUNTED_COLUMNS = 1000
-MOST_NAMED_ROWS = 100
 # A provenance in an export shows damage on purpose.
 _OWN_SAMPLES = ("repairs.before", "repairs.after")
-OTHER_COLUMNS, WHOLE_ROW = "(other columns)", "(malformed rows)"
+TITLE = "(title)"
 
 
 class Column(NamedTuple):
-    """`places` has, for each value, the index of its row among the rows at hand."""
+    """`places` has, for each value, the index of its row among the rows at hand.
+
+    `word` is the part of a nested name that may say "these are addresses". `short_name` is the
+    name within a row, if the rows stand under a key.
+    """
 
     name: str
     values: Sequence[str]
     places: Sequence[int]
-
-
-class Rows(NamedTuple):
-    """For each row at hand: its number in the table, and its first line if the file has lines."""
-
-    numbers: Sequence[int]
-    lines: Sequence[int] = ()
+    word: str | None = None
+    short_name: str | None = None
 
 
 class Edit(NamedTuple):
@@ -54,147 +48,137 @@ class Edit(NamedTuple):
     text: str
 
 
-class Mender:
-    def __init__(self, name: str, task: Task) -> None:
-        self._name, self._task = name, task
-        self._changes: list[tuple[int, str]] = []
-        self._problems: list[Problem] = []
-        self._malformed = 0
-        self.recoded: dict[int, dict[str, str]] = {}
-        self.has_lost_bytes: Callable[[], bool] = lambda: False
-        self.counts, self.tally = TableCounts(), Tally()
-        self.is_nfc, self.is_truncated = True, False
-        self.invisible: Counter[str] = Counter()
+class Change(NamedTuple):
+    row: int
+    line: int | None
+    column: str | None
+    before: Received
+    after: str
+    status: Status
 
-    def mend(self, columns: Sequence[Column], rows: Rows) -> list[Edit]:
-        """The values that change, row by row."""
-        self.counts.rows = max(self.counts.rows, max(rows.numbers, default=0))
-        prose = [_prose_of(column) for column in columns]
-        small = [values for values in prose if len(values) < FEWEST_VALUES]
+
+@dataclass
+class Mended:
+    """What came of some rows. A column of None stands for malformed rows as a whole."""
+
+    rows: int = 0
+    edits: list[Edit] = field(default_factory=list)
+    copy: bytes = b""
+    counts: Counter[tuple[str | None, Status]] = field(default_factory=Counter)
+    changes: list[Change] = field(default_factory=list)
+    malformed: list[str] = field(default_factory=list)
+    damage: RepairedText = field(default_factory=lambda: RepairedText(""))
+    is_nfc: bool = True
+    invisible: Counter[str] = field(default_factory=Counter)
+    names: list[str] = field(default_factory=list)
+    chosen: set[str] = field(default_factory=set)
+
+
+class Mender:
+    """`locate` gives the number of the row at a place, and its first line if there are lines."""
+
+    def __init__(
+        self,
+        task: Task,
+        locate: Callable[[int], tuple[int, int | None]],
+        recoded: Mapping[int, Mapping[str, Piece]] | None = None,
+        has_lost_bytes: bool = False,
+    ) -> None:
+        self._task, self._locate = task, locate
+        self._recoded, self._has_lost_bytes = recoded or {}, has_lost_bytes
+        self._mended, self._tally = Mended(), Tally()
+        # By place, column and position, each with its column's name.
+        self._found: list[tuple[tuple[int, int, int], str | None, Received, Damaged]] = []
+
+    def note_malformed(self, text: str, place: int, reason: str) -> None:
+        """The row is copied as it was, so any damage in it remains."""
+        self._mended.malformed.append(f"line {self._locate(place)[1]}: {reason}; left as it was")
+        text = text.rstrip("\r\n")
+        if damage := repair_column([text], self._task.options, may_change=False).get(text):
+            before = as_received(text, self._recoded.get(place, {})) or Received(text)
+            self._found.append(((place, 0, 0), None, before, damage))
+
+    def mend(self, columns: Sequence[Column], rows: int) -> Mended:
+        """`rows` is the number of the last row."""
+        chosen = {n: column for n, column in enumerate(columns) if self._is_chosen(column)}
+        prose = {number: _prose_of(column) for number, column in chosen.items()}
+        small = [values for values in prose.values() if len(values) < FEWEST_VALUES]
         of_small = self._repair(list(chain.from_iterable(small)))
-        found: list[tuple[int, int, int, Damaged]] = []
-        for number, (column, values) in enumerate(zip(columns, prose, strict=True)):
+        for number, values in prose.items():
             if len(values) < FEWEST_VALUES:
                 damaged = {value: of_small[value] for value in values if value in of_small}
             else:
                 damaged = self._repair(values)
-            if self.has_lost_bytes():  # then the copy of an address or an id is not as it was
-                cut = (value for value in column.values if LOST in value and value not in damaged)
-                damaged |= {value: Damaged(value, [Span(value, Syntax.TEXT)]) for value in cut}
-            self._describe(column.values, damaged)
-            indexes = compress(count(), map(damaged.__contains__, column.values)) if damaged else ()
-            found += ((column.places[i], number, i, damaged[column.values[i]]) for i in indexes)
-        before = self._find_recoded(columns, rows, found) if self.recoded else {}
-        edits = []
-        for place, number, index, damage in sorted(found):
-            value = columns[number].values[index]
-            self._note(
-                columns[number].name, rows, place, before.get((number, index), value), damage
-            )
-            if damage.text != value:
-                edits.append(Edit(place, number, index, damage.text))
-        return edits
+            self._take(number, chosen[number], damaged)
+        for (place, _, _), name, before, damage in sorted(self._found, key=itemgetter(0)):
+            self._note(place, name, before, damage)
+        self._mended.edits.sort()
+        self._mended.rows, self._mended.damage = rows, self._tally.result("")
+        return self._mended
 
-    def note_malformed(self, text: str, number: int, line: int, reason: str) -> None:
-        """The row is copied as it was, so any damage in it remains."""
-        self._malformed += 1
-        self.counts.rows = max(self.counts.rows, number)
-        if self._malformed <= MOST_NAMED_ROWS or self._task.lists_changes:
-            self._problems.append(Problem(self._name, f"line {line}: {reason}; left as it was"))
-        text = text.rstrip("\r\n")
-        if damage := repair_column([text], self._task.options, may_change=False).get(text):
-            self._note(WHOLE_ROW, Rows([number], [line]), 0, text, damage)
-
-    def remark_on_names(self, names: Sequence[str], hint: str = "") -> None:
-        for name, damage in repair_column(names, self._task.options, may_change=True).items():
-            meant = f" (for {damage.text!r})" if damage.text != name else ""
-            self.remark(f"the column name {name!r} is garbled{meant}, and stays as it is{hint}")
-
-    def remark(self, text: str) -> None:
-        self._problems.append(Problem(self._name, text, is_remark=True))
-
-    def pending_results(self, share: float | None) -> Iterator[Problem | Advance]:
-        yield from self._problems
-        lines = [line for _, line in sorted(self._changes, key=itemgetter(0))]
-        yield Advance(self._name, share, "".join(lines).encode())
-        self._problems, self._changes = [], []
-
-    def last_results(self) -> Iterator[Problem | Advance]:
-        if self._malformed > MOST_NAMED_ROWS and not self._task.lists_changes:
-            more = f"{self._malformed - MOST_NAMED_ROWS:,} more rows are malformed"
-            self._problems.append(Problem(self._name, f"{more}; with --changes, each is named"))
-        yield from self.pending_results(1.0)
+    def _is_chosen(self, column: Column) -> bool:
+        """The name of a nested column may go on, as `offers` does in `offers.seller`."""
+        if not self._task.columns:
+            return True
+        names = tuple(f"{name.casefold()}." for name in (column.name, column.short_name) if name)
+        chosen = {
+            wanted
+            for wanted in self._task.columns
+            for name in names
+            if name == f"{wanted.casefold()}."
+            or (column.word is not None and name.startswith(f"{wanted.casefold()}."))
+        }
+        self._mended.chosen |= chosen
+        self._mended.names.append(column.name)
+        return bool(chosen)
 
     def _repair(self, values: Sequence[str]) -> dict[str, Damaged]:
         options = self._task.options
-        return repair_column(values, options, options.repair and not options.encoding)
+        may_change = options.repair and not options.encoding
+        return repair_column(values, options, may_change, options.hinted_language)
+
+    def _take(self, number: int, column: Column, damaged: dict[str, Damaged]) -> None:
+        values, places = column.values, column.places
+        if self._has_lost_bytes:  # then the copy of an address or an id is not as it was
+            cut = (value for value in values if LOST in value and value not in damaged)
+            damaged |= {value: Damaged(value, [Span(value, Syntax.TEXT)]) for value in cut}
+        self._describe(values, damaged)
+        received = {
+            index: before
+            for index in compress(
+                count(), map(self._recoded.__contains__, places) if self._recoded else ()
+            )
+            if (before := as_received(values[index], self._recoded[places[index]]))
+        }
+        indexes = compress(count(), map(damaged.__contains__, values) if damaged else ())
+        for index in received.keys() | indexes:
+            value, where = values[index], (places[index], number, index)
+            damage = damaged.get(value) or Damaged(value, [])
+            self._found.append((where, column.name, received.get(index) or Received(value), damage))
+            if damage.text != value:
+                self._mended.edits.append(Edit(*where, damage.text))
 
     def _describe(self, values: Sequence[str], damaged: dict[str, Damaged]) -> None:
         texts = list(filterfalse(str.isascii, values))
         if damaged:
             texts = [damaged[text].text if text in damaged else text for text in texts]
         joined = "\n".join(texts)
-        self.is_nfc = self.is_nfc and is_nfc(joined)
-        self.invisible.update(invisible_characters(joined))
+        self._mended.is_nfc = self._mended.is_nfc and is_nfc(joined)
+        self._mended.invisible.update(invisible_characters(joined))
 
-    def _find_recoded(
-        self, columns: Sequence[Column], rows: Rows, found: list[tuple[int, int, int, Damaged]]
-    ) -> dict[tuple[int, int], str]:
-        """Adds the values that decoding has repaired, and gives what each would have been."""
-        by_place: dict[int, dict[str, str]] = {}
-        for line in [line for line in self.recoded if rows.lines and line >= rows.lines[0]]:
-            last = bisect_right(rows.lines, line) - 1
-            first = bisect_right(rows.lines, rows.lines[last] - 1)
-            for place in range(first, last + 1):
-                known = by_place.get(place)
-                by_place[place] = known | self.recoded[line] if known else self.recoded[line]
-            if line < rows.lines[-1]:
-                del self.recoded[line]
-        before, listed = {}, {(number, index) for _, number, index, _ in found}
-        for number, column in enumerate(columns):
-            for index, (value, place) in enumerate(zip(column.values, column.places, strict=True)):
-                if place in by_place and (old := as_it_was(value, by_place[place])) != value:
-                    before[number, index] = old
-                    if (number, index) not in listed:
-                        found.append((place, number, index, Damaged(value, [])))
-        return before
-
-    def _note(self, column: str, rows: Rows, place: int, before: str, damage: Damaged) -> None:
-        status = Status.REPAIRED
+    def _note(self, place: int, column: str | None, before: Received, damage: Damaged) -> None:
         for span in damage.spans:
-            self.tally.add(span)
-            if span.is_lost:
-                status = Status.LOST
-        values = self.counts.values
-        has_room = len(values) < MOST_COUNTED_COLUMNS or (column, status) in values
-        values[column if has_room else OTHER_COLUMNS, status] += 1
+            self._tally.add(span)
+        status = Status.LOST if any(span.is_lost for span in damage.spans) else Status.REPAIRED
+        self._mended.counts[column, status] += 1
         if self._task.lists_changes:
-            change = {
-                "path": self._name,
-                "row": rows.numbers[place],
-                "line": rows.lines[place] if rows.lines else None,
-                "column": None if column is WHOLE_ROW else column,
-                "before": before,
-                "after": damage.text,
-                "status": str(status),
-            }
-            self._changes.append((rows.lines[place] if rows.lines else 0, _as_line(change)))
-
-
-_encode = json.JSONEncoder(check_circular=False, ensure_ascii=False).encode
-
-
-def _as_line(change: dict[str, Any]) -> str:
-    """Letters stay readable. What a terminal or a reader of lines would act on is escaped."""
-    line = _encode(change)
-    if not line.isprintable():
-        line = "".join([c if c.isprintable() else json.dumps(c)[1:-1] for c in line])
-    return f"{line}\n"
+            change = Change(*self._locate(place), column, before, damage.text, status)
+            self._mended.changes.append(change)
 
 
 def _prose_of(column: Column) -> Sequence[str]:
     if column.name.endswith(_OWN_SAMPLES):
         return ()
-    if names_addresses(column.name.strip()):
+    if names_addresses(column.name if column.word is None else column.word):
         return list(filterfalse(may_be_address, column.values))
     return column.values
