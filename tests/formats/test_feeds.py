@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+from itertools import islice
 
 import pytest
 from scrapy.exporters import CsvItemExporter, JsonItemExporter, JsonLinesItemExporter
@@ -63,10 +64,13 @@ def test_the_csv_walker_reads_what_the_standard_library_writes(seed):
         quoting = rng.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL])
         csv.writer(file := io.StringIO(), quoting=quoting).writerows(rows)
         text, dialect = file.getvalue(), csv_text.Dialect(",", False, 3)
-        found = list(csv_text.rows_in(text, dialect))
-        assert [csv_text.values_of(text, row, dialect) for row in found] == rows
-        start = list(csv_text.rows_in(text[: rng.randrange(len(text))], dialect, may_go_on=True))
-        assert start == found[: len(start)]
+        walker, rows = csv_text.Walker(text, dialect), list(filter(any, rows))
+        assert list(map(walker.values_of, walker.rows())) == rows
+        _, table = walker.whole_rows(may_go_on=False)
+        columns = [column.texts for column in islice(walker.columns_of(table), 3)]
+        assert list(map(list, zip(*columns, strict=True))) == rows
+        _, start = csv_text.Walker(text[: rng.randrange(len(text))], dialect).whole_rows(True)
+        assert start == table[: len(start)]
 
 
 @pytest.mark.parametrize("seed", range(5))

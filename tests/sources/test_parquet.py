@@ -151,6 +151,17 @@ def test_a_type_that_cannot_be_written_is_named(tmp_path):
     assert "kind (Enum)" in Mended(tmp_path, "a.parquet", as_enum).problems[-1]
 
 
+def test_an_enum_of_polars_is_opened_so_that_no_repaired_value_reads_as_null(tmp_path):
+    word, kind = garbled(WORD), pa.dictionary(pa.uint8(), pa.string())
+    field = pa.field("kind", kind, metadata={"_PL_ENUM_VALUES2": f"{len(word.encode())};{word}"})
+    table = pa.Table.from_pylist([{"kind": word}], pa.schema([field]))
+    mended = Mended(tmp_path, "a.parquet", as_parquet(table))
+    assert not copy_of(mended).schema_arrow.field("kind").metadata
+    assert "Categorical" in mended.problems[0]
+    nested = pa.Table.from_pylist([{"all": [word]}], pa.schema({"all": pa.list_(field)}))
+    assert "nested Enum" in Mended(tmp_path, "b.parquet", as_parquet(nested)).errors[0]
+
+
 def test_the_summary_of_a_data_set_is_named_and_left_out(tmp_path):
     table, groups = pa.table({"name": [garbled(WORD)]}), []
     pq.write_to_dataset(table, tmp_path / "set", metadata_collector=groups)

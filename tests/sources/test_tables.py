@@ -78,6 +78,7 @@ FORMS = {
     "lines.json": lambda rows: "".join(f"{json.dumps(item)}\n" for item in as_items(rows)),
     "list.json": lambda rows: json.dumps(as_items(rows)),
     "pretty.json": lambda rows: json.dumps(as_items(rows), indent=2, ensure_ascii=False),
+    "list.jsonl": lambda rows: json.dumps(as_items(rows), indent=1),
     "twice.json": lambda rows: f"{json.dumps(as_items(rows)[:1])}{json.dumps(as_items(rows)[1:])}",
 }
 
@@ -425,12 +426,16 @@ def frames(spell):
         "columns with labels": {"sku": {label: sku, "b": sku}, name: {label: word, "b": word}},
         "index": {"0": row, "1": row},
         "index with labels": {label: row, "b": row},
-        "split": {"columns": ["n", "sku", name], "index": [label, "b"], "data": [[[1, 2], sku, word]] * 2},
+        "split": {
+            "columns": ["n", "sku", name],
+            "index": [label, "b"],
+            "data": [[[1, 2], sku, word]] * 2,
+        },
         "table": {
             "schema": {"fields": fields, "primaryKey": ["index"]},
             "data": [{"index": label} | row] * 2,
         },
-    }  # fmt: skip
+    }
 
 
 @pytest.mark.parametrize("indent", [None, 2])

@@ -1,42 +1,34 @@
 """The walker for CSV and its kin, in responses and in tables."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from enum import Enum
-from functools import cache
-from itertools import islice
+from itertools import compress, count, islice
 from typing import NamedTuple
 
 from scrapy_charset.formats import json_text
 from scrapy_charset.formats.column_names import SAMPLE_ROWS, Head, head_of
-from scrapy_charset.formats.edits import edited
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.fields import Field
+from scrapy_charset.kernels.cell_layout import BACKSLASHED, DOUBLED, HOLDS_QUOTES, PLAIN, ROW
+from scrapy_charset.kernels.cells import Cells
 
 DELIMITERS = ",\t;|"
 SAMPLE = 8192
 
 _NOT_STRUCTURE = re.compile(r'"(?:[^"\\]++|\\"(?![,\t;|\r\n])|\\)*+"|&#?\w+;')
-_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\\\0\r\n])"?[\r\n]', re.IGNORECASE)
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)")
-
-
-class Quoting(Enum):
-    """How a row is written."""
-
-    DOUBLED = "as RFC 4180 says"
-    BACKSLASH = "as MySQL does"
-    NONE = "with quotes that are just characters, as in many TSV files"
-    BROKEN = "with a quote that is not closed, or has text after it"
+_SEPARATOR_LINE = re.compile(r'"?sep=([\t !#-/:->@^`|~])"?[\r\n]', re.IGNORECASE)
+_ESCAPE = re.compile(r'\\[",\t;|\r\n]')
 
 
 class Row(NamedTuple):
-    """It includes its line end."""
+    """It includes its line end. `filled` counts its cells up to the last one with a value."""
 
     start: int
     end: int
-    quoting: Quoting
+    quoting: int
+    filled: int
 
 
 class Dialect(NamedTuple):
@@ -47,6 +39,13 @@ class Dialect(NamedTuple):
     width: int = 0
 
 
+class Values(NamedTuple):
+    """Of one column. `cells` has the start, the end and the style of each."""
+
+    texts: list[str]
+    cells: "array[int]"
+
+
 def dialect_of(text: str, is_tsv: bool = False) -> Dialect:
     sample = text[:SAMPLE]
     if named := _SEPARATOR_LINE.match(sample):  # Excel's own way to say it
@@ -55,13 +54,11 @@ def dialect_of(text: str, is_tsv: bool = False) -> Dialect:
         delimiter = _commonest_delimiter(sample)
         delimiter = "\t" if is_tsv and ("\t" in sample or delimiter not in sample) else delimiter
     dialect = Dialect(delimiter, sample.count(f'{delimiter} "') > sample.count(f'{delimiter}"'))
-    if "\\" not in text and len(text) < SAMPLE:
-        return dialect
+    walker = Walker(sample, dialect)
     widths = Counter(
-        len(cells)
-        for row in islice(rows_in(sample, dialect), SAMPLE_ROWS)
-        if not _escape(delimiter).search(sample, row.start, row.end)
-        and any((cells := values_of(sample, row, dialect))[1:])
+        len(walker.cells_of(row))
+        for row in islice(walker.rows(), SAMPLE_ROWS)
+        if row.filled > 1 and not _ESCAPE.search(sample, row.start, row.end)
     )
     return dialect._replace(width=max(widths, key=lambda n: (widths[n], n), default=0))
 
@@ -78,154 +75,84 @@ def _commonest_delimiter(sample: str) -> str:
     )
 
 
-def _grammar(dialect: Dialect, quoting: Quoting, group: str) -> str:
-    """One cell. The NULs with which some programs pad a cell or a file are no part of it."""
-    ends = rf"{re.escape(dialect.delimiter)}\r\n"
-    nul = rf"\0++(?=[^{ends}])"
-    plain, quoted = rf"[^{ends}\0]*+(?:{nul}[^{ends}\0]*+)*+", r'[^"]*+(?:""[^"]*+)*+'
-    if quoting is Quoting.BACKSLASH:
-        plain, quoted = rf"(?:[^{ends}\0\\]++|\\.|{nul})*+", r'(?:[^"\\]++|\\.)*+'
-    elif quoting is not Quoting.DOUBLED:
-        return rf"\0*+{group}(?!))?{group}{plain})\0*+"
-    lead = r"[ \0]*+" if dialect.skips_spaces else r"\0*+"
-    return rf'{lead}(?>"{group}{quoted})"?[ \0]*+|{group}{plain})\0*+)'
+class Walker:
+    """It passes over rows that hold no value. A table of rows has the numbers of each `Row`."""
+
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        self._text, self._dialect = text, dialect
+        self._data = text.encode("latin-1", "replace")
+        self._cells = self._new_kernel()
+
+    def _new_kernel(self) -> Cells:
+        delimiter, skips_spaces, width = self._dialect
+        return Cells(self._data, ord(delimiter), skips_spaces, width)
+
+    def rows(self) -> Iterator[Row]:
+        kernel = self._new_kernel()
+        while some := kernel.next_rows(False):
+            yield from rows_in(some)
+
+    def whole_rows(self, may_go_on: bool) -> tuple[int, "array[int]"]:
+        """Where they end, and their table."""
+        kernel, table = self._new_kernel(), array("q")
+        while some := kernel.next_rows(may_go_on):
+            table += some
+        return kernel.place, table
+
+    def cells_of(self, row: Row) -> list[tuple[int, int, int]]:
+        """The start and the end of each value, and how its cell is written."""
+        return self._cells.in_row(row.start, row.end, row.quoting)
+
+    def values_of(self, row: Row) -> list[str]:
+        return [self._value(*cell, row.quoting) for cell in self.cells_of(row)]
+
+    def columns_of(self, table: "array[int]") -> Iterator[Values]:
+        """Without end. A row that ends early has empty values."""
+        rest, part = array("q", table), self._text.__getitem__
+        while True:
+            cells = self._cells.next_column(rest)
+            texts = list(map(part, map(slice, cells[::3], cells[1::3])))
+            for row in compress(count(), map(HOLDS_QUOTES.__eq__, cells[2::3])):
+                start, end, style = cells[3 * row : 3 * row + 3]
+                texts[row] = self._value(start, end, style, table[ROW * row + 2])
+            yield Values(texts, cells)
+
+    def _value(self, start: int, end: int, style: int, quoting: int) -> str:
+        text = self._text[start:end]
+        return text.replace(_quote_in(quoting), '"') if style == HOLDS_QUOTES else text
+
+    def written(self, value: str, style: int, quoting: int) -> str:
+        """What is to stand in the place of another value."""
+        if style != PLAIN:
+            return value.replace('"', _quote_in(quoting))
+        marks = f"{self._dialect.delimiter}\r\n"
+        if quoting == DOUBLED and (value.startswith('"') or any(m in value for m in marks)):
+            return '"{}"'.format(value.replace('"', '""'))
+        return value
+
+    def head_of(self, rows: Iterable[Row], may_have_names: bool = True) -> Head:
+        return head_of(list(map(self.values_of, islice(rows, SAMPLE_ROWS))), may_have_names)
 
 
-@cache
-def _cell(dialect: Dialect, quoting: Quoting) -> re.Pattern[str]:
-    """With the delimiter before it. The first group is a quoted value, the second a plain one."""
-    return re.compile(re.escape(dialect.delimiter) + _grammar(dialect, quoting, "("), re.DOTALL)
+def rows_in(table: "array[int]") -> Iterator[Row]:
+    return map(Row, *(table[place::ROW] for place in range(ROW)))
 
 
-@cache
-def _row(dialect: Dialect, quoting: Quoting) -> re.Pattern[str]:
-    """It always matches. The row is well formed if it gets as far as the group."""
-    cell = _grammar(dialect, quoting, "(?:")
-    return re.compile(rf"{cell}(?:{re.escape(dialect.delimiter)}{cell})*+(\r\n?|\n)?", re.DOTALL)
-
-
-@cache
-def _escape(delimiter: str) -> re.Pattern[str]:
-    """What makes a row read differently with MySQL's escapes."""
-    return re.compile(rf'\\["{re.escape(delimiter)}\r\n]')
-
-
-def rows_in(text: str, dialect: Dialect, may_go_on: bool = False) -> Iterator[Row]:
-    """If the text `may_go_on`, a last row that is not surely whole is left out."""
-    size = len(text)
-    if may_go_on:
-        text = text[: max(text.rfind("\n"), text.rfind("\r", 0, size - 1)) + 1]
-    elif not text.endswith(("\r", "\n")):
-        text += "\n"
-    match = _row(dialect, Quoting.DOUBLED).match
-    find_escape = _escape(dialect.delimiter).search if "\\" in text else None
-    # What two open quotes have swallowed in vain is read line by line, or time would be quadratic.
-    start = once = twice = 0
-    while start < min(size, len(text)):
-        limit = _line_end(text, start) if start < twice else len(text)
-        tried = [found := match(text, start, limit)]
-        assert found
-        quoting = Quoting.DOUBLED if found.lastindex else None
-        if find_escape and find_escape(text, start, found.end()):
-            tried.append(other := _row(dialect, Quoting.BACKSLASH).match(text, start, limit))
-            assert other
-            if _reads_better(text, other, found, dialect):
-                found, quoting = other, Quoting.BACKSLASH
-        end = found.end()
-        if not quoting or len(tried) > 1:
-            reach = max(attempt.end() for attempt in tried if attempt)
-            if may_go_on and any(a and not a.lastindex and a.end() == len(text) for a in tried):
-                return
-            _, twice, once = sorted((twice, once, reach))
-        if not quoting:
-            end = _line_end(text, start)
-            quoting = Quoting.NONE if dialect.delimiter == "\t" else Quoting.BROKEN
-        yield Row(start, min(end, size), quoting)
-        start = end
-
-
-def _line_end(text: str, start: int) -> int:
-    line = _LINE.match(text, start)
-    return line.end() if line else len(text)
-
-
-def _reads_better(
-    text: str, as_mysql: re.Match[str], as_usual: re.Match[str], dialect: Dialect
-) -> bool:
-    r"""`"C:\",2` is as usual, so a row is read as MySQL's only if that fits the table better."""
-
-    def misfit(found: re.Match[str], quoting: Quoting) -> int:
-        if not found.lastindex:
-            return 3
-        width = len(values_of(text, Row(*found.span(), quoting), dialect))
-        return 0 if width == dialect.width else 1 if width < dialect.width else 2
-
-    return misfit(as_mysql, Quoting.BACKSLASH) < misfit(as_usual, Quoting.DOUBLED)
-
-
-def _quote_in(row: Row) -> str:
-    return '\\"' if row.quoting is Quoting.BACKSLASH else '""'
-
-
-def values_of(text: str, row: Row, dialect: Dialect) -> list[str]:
-    line = text[row.start : row.end].rstrip("\r\n")
-    if not ('"' in line or "\0" in line or "\\" in line or dialect.skips_spaces):
-        return line.split(dialect.delimiter)
-    quote = _quote_in(row)
-    cells = _cell(dialect, row.quoting).findall(dialect.delimiter + line)
-    return [plain or quoted.replace(quote, '"') for quoted, plain in cells]
-
-
-def _places_of(text: str, row: Row, dialect: Dialect) -> Iterator[tuple[int, int, bool]]:
-    """The start and end of each value, and whether it stands in quotes."""
-    line = dialect.delimiter + text[row.start : row.end].rstrip("\r\n")
-    for cell in _cell(dialect, row.quoting).finditer(line):
-        start, end = cell.span(cell.lastindex or 0)
-        yield row.start + start - 1, row.start + end - 1, cell.lastindex == 1
-
-
-def with_values(text: str, dialect: Dialect, changes: Iterable[tuple[Row, dict[int, str]]]) -> str:
-    """Each row comes with its new values, by column. Every other character stays."""
-    edits = []
-    for row, values in changes:
-        for column, (start, end, is_quoted) in enumerate(_places_of(text, row, dialect)):
-            if (value := values.get(column)) is None:
-                continue
-            if is_quoted:
-                value = value.replace('"', _quote_in(row))
-            elif row.quoting is Quoting.DOUBLED and _needs_quotes(value, dialect):
-                value = '"{}"'.format(value.replace('"', '""'))
-            edits.append((start, end, value))
-    return edited(text, edits)
-
-
-def _needs_quotes(value: str, dialect: Dialect) -> bool:
-    return value.startswith('"') or any(mark in value for mark in f"{dialect.delimiter}\r\n")
-
-
-def head_in(
-    text: str, rows: Iterable[Row], dialect: Dialect, may_have_names: bool = True
-) -> tuple[Head, list[Row]]:
-    """With the first rows that are not empty, from which it was found."""
-    filled = ((row, cells) for row in rows if any(cells := values_of(text, row, dialect)))
-    sample = dict(islice(filled, SAMPLE_ROWS))
-    return head_of(list(sample.values()), may_have_names), list(sample)
+def _quote_in(quoting: int) -> str:
+    return '\\"' if quoting == BACKSLASHED else '""'
 
 
 def prose(text: str) -> Iterator[Field]:
     """The names of columns stay, as JSON's keys do. One row or one column alone has no names."""
-    dialect = dialect_of(text)
-    head, first_rows = head_in(text, rows_in(text, dialect), dialect)
-    header, data_start = None, 0
-    if head.has_names and head.rows < len(first_rows):
-        data_start = first_rows[head.titles].end
-        if sum(map(bool, values_of(text, first_rows[head.titles], dialect))) > 1:
-            header = first_rows[head.titles]
-    for row in rows_in(text, dialect):
-        if row == header:
+    walker = Walker(text, dialect_of(text))
+    first = list(islice(walker.rows(), SAMPLE_ROWS))
+    head = walker.head_of(first)
+    keeps_names = head.has_names and head.rows < len(first) and first[head.titles].filled > 1
+    for number, row in enumerate(walker.rows()):
+        if keeps_names and number == head.titles:
             continue
-        names = iter(head.names if row.start >= data_start else ())
-        for start, end, is_quoted in _places_of(text, row, dialect):
-            quote = _quote_in(row) if is_quoted else '"'
+        names = iter(head.names if number >= head.rows else ())
+        for start, end, style in walker.cells_of(row):
+            quote = '"' if style == PLAIN else _quote_in(row.quoting)
             syntax = Syntax.QUOTED_CELL if quote == '""' else Syntax.TEXT
             yield from json_text.in_cell(text, start, end, syntax, next(names, ""), quote)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from typing import Any
@@ -22,10 +23,11 @@ _MEMBER = rf"\s*+,\s*+ {_STRING} \s*+:\s*+ {_CELL}"
 _SPLIT = rf'"columns" \s*+:\s*+ ({_LIST}) \s*+,\s*+ "(?:index|data)" \s*+:\s*+ \['
 _SERIES = rf'"name" \s*+:\s*+ ({_PLAIN}) \s*+,\s*+ "index" \s*+:\s*+ \['
 _TABLE = r'"schema" \s*+:\s*+ (?= \{ \s*+ "fields" )'
+# The first key, the first key inside it, and what shows a frame: many members, or a like neighbour.
 _FRAME = rf"""({_STRING}) \s*+:\s*+ \{{ \s*+ ({_STRING}) \s*+:\s*+ {_CELL}
     (?: ( (?:{_MEMBER}){{{FEWEST_IN_A_COLUMN}}} )
       | (?:{_MEMBER})*+ \s*+ \}} \s*+
-        (,\s*+ {_STRING} \s*+:\s*+ \{{ \s*+ \2) )?"""
+        (?: (,\s*+ {_STRING} \s*+:\s*+ \{{ \s*+ \2) | \}} \s*+ \Z ) )"""
 _START = re.compile(rf'\s*+\{{\s*+(?="columns"|"name"[^{{\[]*"index"|{_STRING}\s*+:\s*+\{{)')
 
 
@@ -40,28 +42,34 @@ class Level(Enum):
 class Key:
     """`name` joins the keys with dots, and `word` is the one that may say "these are addresses".
 
-    `first` stands for the first element of a list under this key, and `next` for the element
-    after this one. They are other keys only where a place in a list has a name.
+    A list's elements stand under its key, unless they have `places` with names of their own,
+    or are rows, which stand under `each`.
     """
 
-    __slots__ = ("first", "is_kept", "levels", "members", "name", "next", "word")
+    __slots__ = ("each", "is_kept", "levels", "members", "name", "places", "word")
 
     def __init__(
         self, name: str = "", word: str = "", levels: tuple[Level, ...] = (), is_kept: bool = False
     ) -> None:
         self.name, self.word, self.levels, self.is_kept = name, word, levels, is_kept
         self.members: dict[str, Key] = {}
-        self.first = self.next = self
+        self.places: Sequence[Key] = ()
+        self.each: Key | None = None
+
+    def element(self, index: int) -> "Key":
+        return self.places[index] if index < len(self.places) else self.each or self
 
     def member(self, word: str) -> "Key":
         if known := self.members.get(word):
             return known
+        if self.levels[:1] == (Level.LABELS,) and not names_addresses(word):
+            self.each = self.each or Key(self.name, self.word, self.levels[1:])
+            return self.each
         name = f"{self.name}.{word}"[-LONGEST_NAME:] if self.name else word
-        if self.levels[:1] == (Level.LABELS,):
-            name, word = self.name, self.word
-        elif self.levels[:1] == (Level.EITHER,) and names_addresses(self.word):
-            word = self.word
-        return Key(name, word, self.levels[1:], self.is_kept)
+        is_outer = self.levels[:1] == (Level.EITHER,) and names_addresses(self.word)
+        key = Key(name, self.word if is_outer else word, self.levels[1:], self.is_kept)
+        self.members[word] = key
+        return key
 
     def keep(self, *words: str) -> None:
         self.members |= {word: Key(word, word, is_kept=True) for word in words}
@@ -79,10 +87,8 @@ def root_of(text: str) -> Key:
     if split := match(_SPLIT):
         root.keep("columns", "index")
         data = root.members["data"] = Key("data", "data")
-        row = data.first = Key("data", "data")
-        for name in reversed(_words(split[1])):
-            cell = Key(name, name)
-            cell.first, cell.next, row.first = Key(name, name), row.first, cell
+        data.each = Key("data", "data")
+        data.each.places = [Key(name, name) for name in _words(split[1])]
     elif series := match(_SERIES):
         root.keep("name", "index")
         name = "".join(_words(f"[{series[1]}]"))
@@ -103,13 +109,14 @@ def root_of(text: str) -> Key:
 def _add_schema(root: Key, schema: Any) -> None:
     """The names stay, and so does the index. Categories must change as their values do."""
     index = schema.get("primaryKey", [])
-    data, fields = Key(), Key(is_kept=True)
+    data, fields, entries = Key(), Key(is_kept=True), []
     data.keep(*map(str, index if isinstance(index, list) else [index]))
-    for field in reversed(schema["fields"]):
+    for field in schema["fields"]:
         entry, constraints = Key(is_kept=True), Key(is_kept=True)
         constraints.members["enum"] = data.member(str(field["name"]))
         entry.members["constraints"] = constraints
-        entry.next, fields.first = fields.first, entry
+        entries.append(entry)
+    fields.places = entries
     root.keep("schema")
     root.members["schema"].members["fields"] = fields
     root.members["data"] = data

@@ -1,25 +1,19 @@
 """The walker for JSON and JSON Lines, in responses and in tables. It reads broken JSON too."""
 
-import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import accumulate
+from json.decoder import scanstring  # type: ignore[attr-defined]
 
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.fields import Field, in_value
 from scrapy_charset.formats.json_keys import Key, root_of
+from scrapy_charset.kernels.strings import Strings
 
 # JSON in a string of JSON in a string: deeper than this, it is read as text.
 MOST_LAYERS = 4
 
-# A line that opens an object ends a string, so that one cut line does not upset the others.
-_CONTENT = r'[^"\n]*+(?:\n(?!\{)[^"\n]*+)*+'
-_STRING_OR_MEMBER = rf'"({_CONTENT})"?(?:\s*+(:)\s*+(?:"({_CONTENT})"?)?)?'
-_STRING, _KEY, _MEMBER = 1, 2, 3
-_TOKEN = re.compile(rf"{_STRING_OR_MEMBER}|[\[\]{{}}]")
-_TOKEN_OR_COMMA = re.compile(rf"{_STRING_OR_MEMBER}|[\[\]{{}},]")
 _ESCAPE = re.compile(r"(\\u[0-9a-fA-F]{4}|\\[\"\\/bfnrt])")
 # It may stand in a callback, or behind a guard such as `for(;;);`.
 _START = re.compile(
@@ -27,7 +21,7 @@ _START = re.compile(
         (?: \{\s*" | \[\s*(?:["{\[] | (?:(?:-?[\d.]+|null|true|false)\s*,\s*){1,200}["{\[\d]) )""",
     re.VERBOSE,
 )
-_ANY_STRING = re.compile(f'"{_CONTENT}"?')
+_ANY_STRING = re.compile(r'"(?:[^"\\\n]++|\\.|\n(?!\{))*+"?')
 _MAY_START = re.compile(r"[^{\[]{0,90}+[{\[]")
 _QUOTES = re.compile(r'(?:(?<!\\)\\++)?"++')
 # Outside its strings, JSON has no tags and no sentences.
@@ -41,47 +35,35 @@ def starts_as_json(text: str) -> bool:
 
 def is_json(text: str) -> bool:
     """Unlike `[[Main]] page`, it also goes on as JSON."""
-    return starts_as_json(text) and not _TEXT.search(_ANY_STRING.sub('""', _masked(text[:SAMPLE])))
-
-
-def _masked(text: str) -> str:
-    """As long as it was, but each quote that is left opens or closes a string."""
-    return text.replace("\\\\", "\0\0").replace('\\"', "\0\1") if '\\"' in text else text
+    return starts_as_json(text) and not _TEXT.search(_ANY_STRING.sub('""', text[:SAMPLE]))
 
 
 def strings_in(text: str, root: Key) -> Iterator[tuple[int, int, Key]]:
     """The start and end of each string that is a value, between its quotes, and its key."""
-    key = holder = root
-    holders: list[Key] = []
     # Only a layout that knows some members beforehand gives names to the places in a list.
-    for token in (_TOKEN_OR_COMMA if root.members else _TOKEN).finditer(_masked(text)):
-        kind = token.lastindex
-        if kind is None:
-            if (mark := token[0]) in "{[":
-                holders.append(holder)
-                holder = key
-                key = key.first
-            elif mark == ",":
-                key = key.next
+    kernel, keys = Strings(text.encode("latin-1", "replace"), bool(root.members)), [root]
+    while found := kernel.next_strings():
+        for number, start, end in zip(found[::3], found[1::3], found[2::3], strict=True):
+            if number >= 0:
+                if not (key := keys[number]).is_kept:
+                    yield start, end, key
+            elif start >= 0:
+                keys.append(keys[~number].member(value_of(text[start:end])))
             else:
-                key, holder = holder, holders.pop() if holders else root
-            continue
-        if kind != _STRING:
-            if not (member := holder.members.get(token[1])):
-                member = holder.member(value_of(text[token.start(1) : token.end(1)]))
-                holder.members[token[1]] = member
-            key = member
-        if kind != _KEY and not key.is_kept:
-            start, end = token.span(kind)
-            yield start, end, key
+                keys.append(keys[~number].element(end))
 
 
 def value_of(content: str) -> str:
     """Of a string, from what stands between its quotes."""
-    if "\\" in content:
-        with suppress(ValueError):
-            return str(json.decoder.scanstring(f'{content}"', 0, False)[0])  # type: ignore[attr-defined]
-    return content
+    try:
+        return value_at(f'{content}"', 0) if "\\" in content else content
+    except ValueError:
+        return content
+
+
+def value_at(text: str, start: int) -> str:
+    """Of a valid string, from the place after its first quote."""
+    return scanstring(text, start, False)[0]  # type: ignore[no-any-return]
 
 
 def prose(text: str, start: int, end: int, layer: int = 0) -> Iterator[Field]:

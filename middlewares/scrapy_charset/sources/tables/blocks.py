@@ -21,7 +21,7 @@ LONGEST_UNCUT = 4096
 # To find the line on which the encoding changes, a stretch is cut in this many, again and again.
 CUTS = 16
 
-_OF_DECODING = (Finding.MIXED, Finding.INVALID_BYTES)
+_OF_DECODING = (Finding.MIXED, Finding.INVALID_BYTES, Finding.UNREADABLE)
 _BOMS = re.compile(b"(?:%s)*+" % codecs.BOM_UTF8)
 _UP_TO_A_TELLING_LINE = re.compile(rb"[\0-\x7f]*+[^\r\n]++[\r\n]*+|.+", re.DOTALL)
 # Padding ends a value or starts a line. In UTF-16, NULs stand between letters.
@@ -129,6 +129,7 @@ class TextBlocks:
             self._log.add(step)
         self.provenance = replace(
             self.provenance,
+            status=Status.LOST if found.status is Status.LOST else self.provenance.status,
             findings=tuple(dict.fromkeys((*self.provenance.findings, *findings))),
             repairs=self._log.repairs,
         )

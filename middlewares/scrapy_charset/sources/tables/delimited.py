@@ -1,12 +1,14 @@
-"""CSV and TSV. A row with no change is copied letter for letter."""
+"""CSV and TSV. Only the values that change are written anew."""
 
+from array import array
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import zip_longest
+from itertools import islice
 
-from scrapy_charset.formats import csv_text
 from scrapy_charset.formats.column_names import Head
-from scrapy_charset.formats.csv_text import Dialect, Quoting, Row
+from scrapy_charset.formats.csv_text import Dialect, Walker, dialect_of, rows_in
+from scrapy_charset.formats.edits import edited
+from scrapy_charset.kernels.cell_layout import BROKEN, ROW
 from scrapy_charset.sources.results import Task
 from scrapy_charset.sources.source import LARGEST_DOCUMENT
 from scrapy_charset.sources.tables.account import Account
@@ -16,62 +18,64 @@ from scrapy_charset.sources.tables.mending import TITLE, Column, Mended, Mender
 
 FEWEST_FOR_A_HEADER = 8
 
+_BAD_QUOTES = "a quote is not closed, or has text after it"
+
 
 def delimited_parts(
     blocks: TextBlocks, account: Account, is_tsv: bool
 ) -> Iterator[Callable[[], Mended]]:
-    dialect, task = csv_text.dialect_of(blocks.first_text, is_tsv), account.task
+    dialect, task = dialect_of(blocks.first_text, is_tsv), account.task
     head: Head | None = None
 
-    def cut(text: str, may_go_on: bool) -> tuple[int, tuple[list[Row], Head]]:
+    def cut(text: str, may_go_on: bool) -> tuple[int, tuple["array[int]", Head]]:
         nonlocal head
-        rows = list(csv_text.rows_in(text, dialect, may_go_on))
-        if not rows and len(text) > LARGEST_DOCUMENT:  # after a quote that is never closed
-            rows = list(csv_text.rows_in(text[: end_of_lines(text)], dialect))
+        walker, is_too_long = Walker(text, dialect), len(text) > LARGEST_DOCUMENT
+        end, table = walker.whole_rows(may_go_on)
+        if is_too_long and not end:  # after a quote that is never closed
+            end, table = Walker(text[: end_of_lines(text)], dialect).whole_rows(False)
         if head:
-            return rows[-1].end if rows else 0, (rows, head._replace(titles=0, has_names=False))
-        found, first_rows = csv_text.head_in(text, rows, dialect, task.has_header)
-        if may_go_on and len(first_rows) < FEWEST_FOR_A_HEADER and len(text) <= LARGEST_DOCUMENT:
-            return 0, ([], found)
-        head = found if first_rows else None
+            return end, (table, head._replace(titles=0, has_names=False))
+        found = walker.head_of(rows_in(table), task.has_header)
+        if may_go_on and not is_too_long and len(table) < ROW * FEWEST_FOR_A_HEADER:
+            return 0, (table, found)
+        head = found if table else None
         if found.has_names:
             account.remark_on_names(found.names, "; if that row is data, pass --no-header")
-        return rows[-1].end if rows else 0, (rows, found)
+        return end, (table, found)
 
-    for excerpt, (rows, own_head) in excerpts_of(blocks, cut):
-        yield partial(_mended, excerpt, rows, own_head, dialect, task)
+    for excerpt, (table, own_head) in excerpts_of(blocks, cut):
+        yield partial(_mended, excerpt, table, own_head, dialect, task)
 
 
-def _mended(excerpt: Excerpt, rows: list[Row], head: Head, dialect: Dialect, task: Task) -> Mended:
-    text, width = excerpt.text, len(head.names)
-    cells = [csv_text.values_of(text, row, dialect) for row in rows]
-    rows = [row for row, values in zip(rows, cells, strict=True) if any(values)]
-    cells = list(filter(any, cells))
+def _mended(
+    excerpt: Excerpt, table: "array[int]", head: Head, dialect: Dialect, task: Task
+) -> Mended:
+    text, walker, width = excerpt.text, Walker(excerpt.text, dialect), len(head.names)
+    starts, ends, quotings, filled = (table[place::ROW] for place in range(ROW))
 
     def locate(place: int) -> tuple[int, int]:
-        return max(place + 1 - head.rows, 0), excerpt.line_at(rows[place].start)
+        return max(place + 1 - head.rows, 0), excerpt.line_at(starts[place])
 
-    recoded = excerpt.recoded_by_row([row.start for row in rows])
-    mender, sound = Mender(task, locate, recoded, excerpt.has_lost_bytes), []
-    for place in range(head.rows, len(rows)):
-        row, values = rows[place], cells[place]
-        if row.quoting is Quoting.BROKEN:
-            reason = "a quote is not closed, or has text after it"
-        elif len(values) > width and any(values[width:]):
-            reason = f"it has {len(values)} cells, not {width}"
-        else:
+    mender = Mender(task, locate, excerpt.recoded_by_row(starts), excerpt.has_lost_bytes)
+    sound, body = [], array("q")
+    for place in range(head.rows, len(starts)):
+        if quotings[place] != BROKEN and filled[place] <= width:
             sound.append(place)
-            continue
-        mender.note_malformed(text[row.start : row.end], place, reason)
-    body = zip_longest(*[cells[place][:width] for place in sound], fillvalue="")
-    titles = zip_longest(*cells[: head.titles], fillvalue="")
-    columns = [Column(name, next(body, [""] * len(sound)), sound) for name in head.names]
-    columns += [Column(TITLE, values, range(head.titles)) for values in titles]
-    mended = mender.mend(columns, max(len(rows) - head.rows, 0))
+            body += table[ROW * place : ROW * place + ROW]
+        else:
+            reason = f"it has {filled[place]} cells, not {width}"
+            reason = _BAD_QUOTES if quotings[place] == BROKEN else reason
+            mender.note_malformed(text[starts[place] : ends[place]], place, reason)
+    above = walker.columns_of(table[: ROW * head.titles])
+    titles = list(islice(above, max(filled[: head.titles], default=0)))
+    data = list(islice(walker.columns_of(body), width))
+    columns = [Column(name, some.texts, sound) for name, some in zip(head.names, data, strict=True)]
+    columns += [Column(TITLE, some.texts, range(head.titles)) for some in titles]
+    mended = mender.mend(columns, max(len(starts) - head.rows, 0))
     if task.drafts:
-        changed: dict[Row, dict[int, str]] = {}
-        for edit in mended.edits:
-            column = edit.column - width * (edit.place < head.titles)
-            changed.setdefault(rows[edit.place], {})[column] = edit.text
-        mended.copy = csv_text.with_values(text, dialect, changed.items()).encode(errors="replace")
+        cells, edits = [some.cells for some in data + titles], []
+        for place, column, position, value in mended.edits:
+            start, end, style = cells[column][3 * position : 3 * position + 3]
+            edits.append((start, end, walker.written(value, style, quotings[place])))
+        mended.copy = edited(text, edits).encode(errors="replace")
     return mended

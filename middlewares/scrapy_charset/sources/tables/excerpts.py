@@ -14,6 +14,7 @@ from scrapy_charset.sources.tables.blocks import TextBlocks
 from scrapy_charset.sources.tables.recoded import Piece
 
 _LINE_END = re.compile(r"\r\n?|\n")
+_LONE_CR = re.compile(r"\r(?!\n)")
 
 Found = TypeVar("Found")
 # Takes a text, and whether more follows. Gives where its whole rows end, and what it found in them.
@@ -61,7 +62,7 @@ def excerpts_of(blocks: TextBlocks, cut: Cut[Found]) -> Iterator[tuple[Excerpt, 
             del blocks.recoded[:taken]
             yield Excerpt(rows, offset, line, recoded, blocks.has_lost_bytes), found
             offset += end
-            line += rows.count("\n") + rows.count("\r") - rows.count("\r\n")
+            line += rows.count("\n") + len(_LONE_CR.findall(rows) if "\r" in rows else ())
         held = [whole[end:]]
         size = left_over = len(held[0])
         if size > LARGEST_DOCUMENT:

@@ -2,16 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from io import StringIO
 
 from scrapy_charset.decoding import BOM
 from scrapy_charset.formats.json_keys import Key, Level
 
 # No value is ever needed, and a number may be too long for int().
 _decode = json.JSONDecoder(parse_int=len).raw_decode
-_BLANK = f" \t\r\n\0\x1a{BOM}"
+_BLANK = f" \t\r\n\f\0\x1a\N{NO-BREAK SPACE}{BOM}"
 _GAP = re.compile(f"[{_BLANK},]*+")
 _KEY = re.compile(r'"(?:[^"\\]++|\\.)*+"\s*+:\s*+')
 # More than this after an error or a value shows that it was not cut short.
@@ -47,16 +45,11 @@ def is_json_lines(start: str) -> bool:
 
 def rows_of_lines(text: str) -> JsonRows:
     rows, start = JsonRows(), 0
-    for line in _lines_of(text):
-        if bare := line.strip().strip(_BLANK):
+    for line in text.split("\n" if "\n" in text else "\r"):
+        if bare := line.strip(_BLANK):
             rows.add(start, start + len(line), len(rows.starts) + 1, _error_in(bare))
-        start += len(line)
+        start += len(line) + 1
     return rows
-
-
-def _lines_of(text: str) -> Iterator[str]:
-    """With their ends. Unlike splitlines(), it ends them only at CR and LF."""
-    return StringIO(text, newline="")
 
 
 def _error_in(line: str) -> Exception | None:

@@ -55,7 +55,7 @@ def _mended(excerpt: Excerpt, found: JsonRows | None, file_start: str, task: Tas
     row_starts = [start + shift for start in rows.starts[1:]]
     is_keyed = found is not None and file_start.lstrip().startswith("{")
     for (name, word), some in _spans_by_column(walked, root_of(file_start)).items():
-        values = [json_text.value_of(walked[start:end]) for start, end in some]
+        values = [json_text.value_at(walked, start) for start, _ in some]
         places = [bisect_right(row_starts, start) for start, _ in some]
         short_name = name.partition(".")[2] if is_keyed else None
         columns.append(Column(name or UNNAMED, values, places, word, short_name))
@@ -72,7 +72,10 @@ def _mended(excerpt: Excerpt, found: JsonRows | None, file_start: str, task: Tas
 
 
 def _spans_by_column(text: str, root: Key) -> dict[tuple[str, str], list[tuple[int, int]]]:
-    found: defaultdict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+    by_key: defaultdict[Key, list[tuple[int, int]]] = defaultdict(list)
     for start, end, key in json_text.strings_in(text, root):
-        found[key.name, key.word].append((start, end))
+        by_key[key].append((start, end))
+    found: defaultdict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+    for key, spans in by_key.items():
+        found[key.name, key.word] += spans
     return found

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import shutil
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
@@ -31,6 +32,7 @@ from scrapy_charset.sources.tables.sharing import shared_out
 
 _OF_UNICODE = Provenance(UTF8, Source.META, Status.CLEAN, 1.0, browser_garbles=False, codec="utf-8")
 _DELIMITED = (Kind.CSV, Kind.TSV)
+_LIST_OF_OBJECTS = re.compile(r"\s*+\[\s*+\{")
 
 
 def judge_table(file: File, kind: Kind, stream: BinaryIO, task: Task) -> Iterator[Result | Body]:
@@ -124,7 +126,10 @@ def _of_text(
     if kind is Kind.JSON and not blocks.first_text.lstrip().startswith(("{", "[")):
         yield Body(file.name, file.copy_path, blocks.all_bytes(), ("application/json",))
         return None
-    is_document = kind is Kind.JSON and not is_json_lines(blocks.first_text)
+    may_be_document = kind is Kind.JSON or (
+        kind is Kind.JSON_LINES and _LIST_OF_OBJECTS.match(blocks.first_text) is not None
+    )
+    is_document = may_be_document and not is_json_lines(blocks.first_text)
     if kind in _DELIMITED:
         parts = delimited_parts(blocks, account, kind is Kind.TSV)
     else:

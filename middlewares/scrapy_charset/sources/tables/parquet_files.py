@@ -19,13 +19,14 @@ MOST_ROWS = 20_000
 # Rows are gathered up to this size before they are written as one row group.
 ROW_GROUP_BYTES = 32 * 1024 * 1024
 
-_ARROW_SCHEMA = b"ARROW:schema"
+_ARROW_SCHEMA, _POLARS_ENUM = b"ARROW:schema", b"_PL_ENUM_VALUES"
 # pyarrow reads Hadoop's LZ4, but has no name for it and cannot write it.
 _HADOOP_LZ4 = ("UNKNOWN", "LZ4_HADOOP")
 _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", **dict.fromkeys(_HADOOP_LZ4, "LZ4")}
 # What a schema may say or leave unsaid, with the same meaning.
 _IMPLIED = re.compile(
     r" field_id=-1| \(Int\(bitWidth=(?:32|64), isSigned=true\)\)|, \w+_converted_type=\w+|[;{]$"
+    r"| \S+(?= field_id=\S+ .*\(Decimal\()"
 )
 
 
@@ -69,8 +70,14 @@ def write_copy(
     """`edit` alters the `changed` columns of each batch. Gives what could not be kept."""
     table = _with_exact_times(stream)
     groups = row_groups(table)
+    changed = {n for n in table.schema_arrow.names if any(_is_within(c, {n}) for c in changed)}
     order = _order_that_holds(table, groups, changed)
-    with _writer(table, draft, order) as writer:
+    schema = table.schema_arrow
+    for number, field in enumerate(table.schema_arrow):
+        if field.name in changed and (opened_field := _with_open_categories(field)) is not field:
+            schema = schema.set(number, opened_field)
+            yield f"in the copy, polars reads {field.name} as Categorical, and not as Enum"
+    with _writer(table, schema, draft, order) as writer:
         for number in range(len(groups)):
             held, size = [], 0
             for batch in map(edit, batches_of(table, number)):
@@ -89,7 +96,24 @@ def write_copy(
         yield "the copy has no Bloom filters"
     written = _schema_lines(pq.read_metadata(draft).schema)
     if missing := [line for line in _schema_lines(table.schema) if line not in written]:
-        yield f"the copy has the same values, but its schema differs in: {'; '.join(missing)}"
+        yield f"the copy has all the data, but its schema could not keep: {'; '.join(missing)}"
+
+
+def _with_open_categories(field: Any) -> Any:
+    """polars lists the values of an Enum beside it, and reads any other value as null."""
+    if any(_POLARS_ENUM in bytes(pa.schema([inner]).serialize()) for inner in _fields_in(field)):
+        raise SourceError(f"no copy could keep the nested Enum in {field.name}")
+    notes = field.metadata or {}
+    kept = {key: value for key, value in notes.items() if not key.startswith(_POLARS_ENUM)}
+    return field if kept == notes else field.with_metadata(kept)
+
+
+def _fields_in(field: Any) -> Iterator[Any]:
+    return map(field.type.field, range(field.type.num_fields))
+
+
+def _is_within(path: str, columns: Set[str]) -> bool:
+    return any(f"{path}.".startswith(f"{name}.") for name in columns)
 
 
 def _schema_lines(schema: Any) -> dict[str, None]:
@@ -99,22 +123,21 @@ def _schema_lines(schema: Any) -> dict[str, None]:
 def _order_that_holds(table: Any, groups: list[Any], changed: Set[str]) -> tuple[Any, ...]:
     if any(group.sorting_columns != groups[0].sorting_columns for group in groups):
         return ()
-    outermost = {name.partition(".")[0] for name in changed}
     return tuple(
         takewhile(
-            lambda key: table.schema[key.column_index].path.partition(".")[0] not in outermost,
+            lambda key: not _is_within(table.schema[key.column_index].path, changed),
             groups[0].sorting_columns,
         )
     )
 
 
-def _writer(table: Any, draft: Path, order: tuple[Any, ...]) -> Any:
+def _writer(table: Any, schema: Any, draft: Path, order: tuple[Any, ...]) -> Any:
     columns, footer = list(table.schema), dict(table.metadata.metadata or {})
     chunks = list(map(table.metadata.row_group(0).column, range(len(columns))))
     codecs = {c.path_in_schema: _CODECS.get(c.compression, c.compression) for c in chunks}
     writer = pq.ParquetWriter(
         draft,
-        table.schema_arrow,
+        schema,
         compression=next(iter(codecs.values())) if len(set(codecs.values())) == 1 else codecs,
         data_page_version="1.0",  # every reader knows it
         store_schema=footer.pop(_ARROW_SCHEMA, None) is not None,

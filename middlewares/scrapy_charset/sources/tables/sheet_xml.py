@@ -117,15 +117,15 @@ def holder_of(cell: Element) -> Element | None:
 
 def _runs_of(string: Element) -> list[Element]:
     """What holds the text of a string. A formatted one has several runs, and `rPh` is no text."""
-    if not len(string):
+    if not (children := string[:]):
         return [string] if string.tag.endswith("}v") else []
-    if len(string) == 1 and string[0].tag.endswith("}t"):
-        return [string[0]]
+    if len(children) == 1 and children[0].tag.endswith("}t"):
+        return list(children)
     return [*string.iterchildren("{*}t"), *string.iterfind("{*}r/{*}t")]
 
 
 def text_of(string: Element) -> str:
-    return "".join([_read(run) for run in _runs_of(string)])
+    return "".join(map(_read, _runs_of(string)))
 
 
 def _read(run: Element) -> str:

@@ -130,19 +130,17 @@ class _Sheet:
             place, is_filled = len(lines), False
             for index, letters, cell in _cells_of(row):
                 is_filled = True
-                if cell.get("t") in (None, "n"):
+                if (kind := cell.get("t")) not in ("s", "inlineStr", "str"):
                     continue
-                text, shared = self._value_of(cell)
+                text, shared = self._value_of(cell, kind)
                 if shared is not None:
                     self._uses[shared] += 1
                 elif cell.find("{*}f") is not None:
                     results.append(text)
                     continue
-                elif cell.get("t") not in ("inlineStr", "str"):
-                    continue
                 if not titles <= place < above and text not in self._kept:
                     column = found[TITLE if place < titles else letters]
-                    column.append((text, place, Cell(row_index, index, shared)))
+                    column.append((text, place, (row_index, index, shared)))
             if is_filled:
                 lines.append(self._line)
         task, names = self._account.task, self._names or {}
@@ -157,7 +155,10 @@ class _Sheet:
 
     def _read_head(self, rows: Element) -> tuple[int, int]:
         """The number of titles, and of all the rows above the data."""
-        texts = ({key: self._value_of(cell)[0] for _, key, cell in _cells_of(row)} for row in rows)
+        texts = (
+            {key: self._value_of(cell, cell.get("t"))[0] for _, key, cell in _cells_of(row)}
+            for row in rows
+        )
         if not (sample := list(islice(filter(None, texts), SAMPLE_ROWS))):
             return 0, 0
         used = sorted({key for row in sample for key in row}, key=lambda key: (len(key), key))
@@ -170,9 +171,9 @@ class _Sheet:
         self._account.remark_on_names(sorted(self._kept - {*header.values()}))
         return head.titles, head.rows
 
-    def _value_of(self, cell: Element) -> tuple[str, int | None]:
+    def _value_of(self, cell: Element, kind: str | None) -> tuple[str, int | None]:
         """With its number among the shared strings, if it is one."""
-        if cell.get("t") == "s":
+        if kind == "s":
             number = cell[0].text if len(cell) == 1 else cell.findtext("{*}v")
             return (self._strings[int(number)], int(number)) if number else ("", None)
         holder = holder_of(cell)

@@ -9,7 +9,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
-from typing import NamedTuple
 from zipfile import ZipInfo
 
 from scrapy_charset.sources.copies import new_draft
@@ -24,13 +23,8 @@ from scrapy_charset.sources.tables.zipped import copy_zip
 
 _UNIQUE_COUNT = re.compile(rb"""(?<=uniqueCount=["'])\d+""")
 
-
-class Cell(NamedTuple):
-    """Its row within a batch, its place in that row, and its number if its string is shared."""
-
-    row: int
-    place: int
-    shared: int | None
+# Its row within a batch, its place in that row, and its number if its string is shared.
+Cell = tuple[int, int, int | None]
 
 
 class WorkbookCopy:
@@ -44,8 +38,8 @@ class WorkbookCopy:
 
     def change(self, sheet: ZipInfo, batch: int, cell: Cell, text: str) -> None:
         self._changes.setdefault(sheet, []).append((batch, cell, text))
-        if cell.shared is not None:
-            self._wanted[cell.shared, text] += 1
+        if (shared := cell[2]) is not None:
+            self._wanted[shared, text] += 1
 
     def write(self, draft: Path) -> None:
         """A string that some cell keeps, as an id or a name, is added anew for the others."""
@@ -55,7 +49,7 @@ class WorkbookCopy:
         for sheet, changes in self._changes.items():
             batches = defaultdict(list)
             for batch, cell, text in changes:
-                if cell.shared is None or (cell.shared, text) in added:
+                if (shared := cell[2]) is None or (shared, text) in added:
                     batches[batch].append((cell, text))
             if batches:
                 parts[sheet] = self._sheet(sheet, batches, added)
@@ -103,12 +97,12 @@ class WorkbookCopy:
             for number, batch in enumerate(xml.batches()):
                 if number in batches:
                     rows = list(parent := xml.parsed(batch))
-                    for cell, text in batches[number]:
-                        holder = holder_of(rows[cell.row][cell.place])
+                    for (row, place, shared), text in batches[number]:
+                        holder = holder_of(rows[row][place])
                         assert holder is not None
-                        if cell.shared is None:
+                        if shared is None:
                             write_text(holder, text)
                         else:
-                            holder.text = str(added[cell.shared, text])
+                            holder.text = str(added[shared, text])
                 yield children_as_xml(parent) if number in batches else batch
             yield from xml.rest()
