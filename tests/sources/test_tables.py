@@ -69,7 +69,7 @@ FORMS = {
     "spaces.csv": lambda rows: as_csv(rows, quoting=csv.QUOTE_ALL).replace('","', '", "'),
     "tabs.tsv": lambda rows: as_csv(rows, delimiter="\t"),
     "title.csv": lambda rows: as_csv([["Report", "May"][:1], [], ["Shops", "", "", ""], *rows]),
-    "gaps.csv": lambda rows: as_csv([[], rows[0], [""] * 4, rows[1], [], *rows[2:], []]),
+    "gaps.csv": lambda rows: as_csv([[], rows[0], [""] * 4, rows[1], ["  "], *rows[2:], []]),
     "ragged.csv": lambda rows: as_csv([rows[0], [*rows[1], "", ""], rows[2][:3], rows[3][:2]]),
     "escaped.jsonl": lambda rows: "".join(f"{json.dumps(item)}\n" for item in as_items(rows)),
     "raw.jl": lambda rows: "\r\n\r\n".join(

@@ -89,6 +89,8 @@ class Cells:
             if place == limit or self.data[place] != self.delimiter:
                 break
             place += 1
+        if self.count == 1 and self._after_padding(self.start, self.end, True) == self.end:
+            self.filled = 0
         end = place
         if end < limit and self.data[end] == CR:
             end += 1
