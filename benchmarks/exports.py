@@ -62,8 +62,8 @@ def _save(path: Path, rows: list[Row]) -> None:
             file.writelines(json.dumps(dict(zip(NAMES, row, strict=True))) + "\n" for row in rows)
 
 
-def _probe(table: Path, out: Path) -> Usage:
-    return measure(SCRAPY_CHARSET, "probe", table, "--out", out, may_exit_with=1)
+def _probe(table: Path, out: Path, *options: str) -> Usage:
+    return measure(SCRAPY_CHARSET, "probe", table, "--out", out, *options, may_exit_with=1)
 
 
 def _wrong_rows(copy: Path, truth: Path) -> int:
@@ -89,6 +89,30 @@ def table_time(pages: list[Page]) -> None:
                 [f"{ending}, {name}", f"{ours:.1f}", f"{peer:.1f}", f"{ours / peer:.2f}", *wrong]
             )
     show([f"{ROWS:,} rows", "CPU s", "ftfy", "ratio", "wrong rows", "ftfy"], results)
+    print()
+    _time_by_format(list(given))
+
+
+def _time_by_format(rows: list[Row]) -> None:
+    import pyarrow
+    from pyarrow import parquet
+    from xlsxwriter import Workbook
+
+    results = []
+    with TemporaryDirectory() as folder:
+        tables = [Path(folder, f"a.{ending}") for ending in ("csv", "jsonl", "parquet", "xlsx")]
+        _save(tables[0], rows)
+        _save(tables[1], rows)
+        parquet.write_table(pyarrow.table(list(zip(*rows, strict=True)), NAMES), tables[2])
+        with Workbook(tables[3], {"strings_to_urls": False, "strings_to_formulas": False}) as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate([NAMES, *rows]):
+                sheet.write_row(number, 0, row)
+        for table in tables:
+            one = _probe(table, Path(folder, "one"), "--jobs", "1").seconds
+            every = _probe(table, Path(folder, "all")).seconds
+            results.append([table.suffix[1:], f"{one:.1f}", f"{every:.1f}"])
+    show([f"{len(rows):,} rows, six kinds", "seconds on one core", "on all"], results)
 
 
 def table_memory(pages: list[Page]) -> None:

@@ -310,6 +310,7 @@ def test_ctrl_c_or_a_full_disk_leaves_no_part_of_a_copy(tmp_path, files):
     )
     assert (status, f"{changes} was not written" in errors) == (130, True)
     assert (sorted(tmp_path.iterdir()), list(out.iterdir())) == ([folder, out], [])
+    (folder / "0.csv").write_text(text[:20_000], "utf-8")
     done = command("probe", folder / "0.csv", "--out", out, largest_file=10_000)
     assert (done.returncode, list(out.iterdir())) == (3, [])
 
@@ -363,9 +364,10 @@ def test_a_backslash_escapes_only_where_that_fits_the_table(tmp_path, text, any_
         ("a.csv", "id,name\n1,{0}\n2,{0}\n" + "\0" * 500),
         ("a.csv", "id,name\n1,{0}\n2,{0}" + "\0" * 9),
         ("a.csv", 'id,name,n\n1,{0}\0\0\0\0\0,7\0\n2,"{0}"\0\0\0,8\0\0\n'),
+        ("a.csv", "id,name\r\n1,{0}\r\n" + "\0" * 4096 + "2,{0}\r\n"),
         ("a.jsonl", '{{"name": "{0}"}}\n' * 2 + "\0" * 70),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_nuls_that_pad_a_table_stay_and_hide_nothing(tmp_path, name, text, codec):
     given = garbled("Café crème") if codec == "utf-8" else "Café crème"
@@ -414,6 +416,23 @@ def test_a_block_of_utf16_ends_between_characters(tmp_path, monkeypatch, codec):
     text = "name\n" + "上海の店😀" * 900 + "\n" + "上海の店😀\n" * 300
     mended = Mended(tmp_path, "a.csv", f"\ufeff{text}".encode(codec))
     assert (mended.copy.decode(), mended.provenance.status) == (text, "clean")
+
+
+@pytest.mark.parametrize("rows", [2, 301])
+@pytest.mark.parametrize("codecs", [("utf-8", "utf-16-le"), ("utf-16", "utf-8")])
+def test_rows_that_were_added_in_or_to_utf16_are_restored(tmp_path, monkeypatch, codecs, rows):
+    monkeypatch.setattr(blocks, "BLOCK", 3001)
+    monkeypatch.setattr(compression, "BLOCK", 3001)
+    added = "".join(f"{n},Churrería Muñoz,Málaga\r\n" for n in range(rows))
+    first = "id,name,city\r\n" + added
+    mended = Mended(tmp_path, "a.csv", first.encode(codecs[0]) + added.encode(codecs[1]))
+    assert (mended.copy.decode(), mended.provenance.status) == (first + added, "repaired")
+
+
+@pytest.mark.parametrize("name", ["spaces.csv", "raw.jl", "pretty.json"])
+def test_a_garbled_byte_order_mark_is_removed(tmp_path, name):
+    mended = Mended(tmp_path, name, garbled("\ufeff") + FORMS[name](rows_with(garbled)))
+    assert (mended.copy.decode(), mended.changes) == (FORMS[name](rows_with(str)), CHANGES)
 
 
 def frames(spell):

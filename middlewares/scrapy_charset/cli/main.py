@@ -210,7 +210,7 @@ def _parser() -> argparse.ArgumentParser:
         "--jobs",
         type=_positive,
         metavar="N",
-        help="processes for large batches (default: one for each core)",
+        help="processes for large batches and tables (default: one for each core)",
     )
     machines.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 

@@ -1,17 +1,17 @@
 """What stands above the data of a CSV file or a sheet: titles, and the names of the columns."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from scrapy_charset.formats.addresses import is_address
+from scrapy_charset.formats.patterns import pattern
 
 SAMPLE_ROWS = 50
 LONGEST_NAME = 100
 
 # A year can be the name of a column.
-_NUMBER = re.compile(r"\s*(?!(?:19|20)\d\d\s*$)[-+]?\d+(?:[.,]\d+)*\s*")
+_NUMBER = pattern(r"\s*(?!(?:19|20)\d\d\s*$)[-+]?\d+(?:[.,]\d+)*\s*")
 
 
 class Head(NamedTuple):

@@ -11,15 +11,16 @@ from scrapy_charset.formats import json_text
 from scrapy_charset.formats.column_names import SAMPLE_ROWS, Head, head_of
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.fields import Field
+from scrapy_charset.formats.patterns import pattern
 from scrapy_charset.kernels.cell_layout import BACKSLASHED, DOUBLED, HOLDS_QUOTES, PLAIN, ROW
 from scrapy_charset.kernels.cells import Cells
 
 DELIMITERS = ",\t;|"
 SAMPLE = 8192
 
-_NOT_STRUCTURE = re.compile(r'"(?:[^"\\]++|\\"(?![,\t;|\r\n])|\\)*+"|&#?\w+;')
-_SEPARATOR_LINE = re.compile(r'"?sep=([\t !#-/:->@^`|~])"?[\r\n]', re.IGNORECASE)
-_ESCAPE = re.compile(r'\\[",\t;|\r\n]')
+_NOT_STRUCTURE = pattern(r'"(?:[^"\\]++|\\"(?![,\t;|\r\n])|\\)*+"|&#?\w+;')
+_SEPARATOR_LINE = pattern(r'"?sep=([\t !#-/:->@^`|~])"?[\r\n]', re.IGNORECASE)
+_ESCAPE = pattern(r'\\[",\t;|\r\n]')
 
 
 class Row(NamedTuple):

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from typing import Any
 
 from scrapy_charset.formats.addresses import names_addresses
+from scrapy_charset.formats.patterns import pattern
 
 LONGEST_NAME = 200
 SAMPLE = 256 * 1024
@@ -19,7 +20,6 @@ _PLAIN = rf"(?:{_STRING}|[-+.\w]++)"
 _LIST = rf"\[ (?:\s*+ {_PLAIN} \s*+,?)*+ \s*+ \]"
 _CELL = rf"(?:{_PLAIN}|{_LIST})"
 _MEMBER = rf"\s*+,\s*+ {_STRING} \s*+:\s*+ {_CELL}"
-# These are seldom needed, so they are compiled when they are.
 _SPLIT = rf'"columns" \s*+:\s*+ ({_LIST}) \s*+,\s*+ "(?:index|data)" \s*+:\s*+ \['
 _SERIES = rf'"name" \s*+:\s*+ ({_PLAIN}) \s*+,\s*+ "index" \s*+:\s*+ \['
 _TABLE = r'"schema" \s*+:\s*+ (?= \{ \s*+ "fields" )'
@@ -28,7 +28,7 @@ _FRAME = rf"""({_STRING}) \s*+:\s*+ \{{ \s*+ ({_STRING}) \s*+:\s*+ {_CELL}
     (?: ( (?:{_MEMBER}){{{FEWEST_IN_A_COLUMN}}} )
       | (?:{_MEMBER})*+ \s*+ \}} \s*+
         (?: (,\s*+ {_STRING} \s*+:\s*+ \{{ \s*+ \2) | \}} \s*+ \Z ) )"""
-_START = re.compile(rf'\s*+\{{\s*+(?="columns"|"name"[^{{\[]*"index"|{_STRING}\s*+:\s*+\{{)')
+_START = pattern(rf'\s*+\{{\s*+(?="columns"|"name"[^{{\[]*"index"|{_STRING}\s*+:\s*+\{{)')
 
 
 class Level(Enum):
@@ -81,8 +81,8 @@ def root_of(text: str) -> Key:
     if not (start := _START.match(sample)) or "\n{" in sample.lstrip():
         return root
 
-    def match(pattern: str) -> re.Match[str] | None:
-        return re.compile(pattern, re.VERBOSE).match(sample, start.end())
+    def match(layout: str) -> re.Match[str] | None:
+        return re.compile(layout, re.VERBOSE).match(sample, start.end())
 
     if split := match(_SPLIT):
         root.keep("columns", "index")

@@ -9,23 +9,24 @@ from json.decoder import scanstring  # type: ignore[attr-defined]
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.fields import Field, in_value
 from scrapy_charset.formats.json_keys import Key, root_of
+from scrapy_charset.formats.patterns import pattern
 from scrapy_charset.kernels.strings import Strings
 
 # JSON in a string of JSON in a string: deeper than this, it is read as text.
 MOST_LAYERS = 4
 
-_ESCAPE = re.compile(r"(\\u[0-9a-fA-F]{4}|\\[\"\\/bfnrt])")
+_ESCAPE = pattern(r"(\\u[0-9a-fA-F]{4}|\\[\"\\/bfnrt])")
 # It may stand in a callback, or behind a guard such as `for(;;);`.
-_START = re.compile(
+_START = pattern(
     r"""\s*(?:[\w$.]{1,80}\(|\)\]\}',?|(?:for|while) ?\((?:;;|1)\);)?\s*
         (?: \{\s*" | \[\s*(?:["{\[] | (?:(?:-?[\d.]+|null|true|false)\s*,\s*){1,200}["{\[\d]) )""",
     re.VERBOSE,
 )
-_ANY_STRING = re.compile(r'"(?:[^"\\\n]++|\\.|\n(?!\{))*+"?')
-_MAY_START = re.compile(r"[^{\[]{0,90}+[{\[]")
-_QUOTES = re.compile(r'(?:(?<!\\)\\++)?"++')
+_ANY_STRING = pattern(r'"(?:[^"\\\n]++|\\.|\n(?!\{))*+"?')
+_MAY_START = pattern(r"[^{\[]{0,90}+[{\[]")
+_QUOTES = pattern(r'(?:(?<!\\)\\++)?"++')
 # Outside its strings, JSON has no tags and no sentences.
-_TEXT = re.compile(r"<|[^\x00-\x7f\ufeff]|[a-zA-Z]{2} +[a-zA-Z]{2}")
+_TEXT = pattern(r"<|[^\x00-\x7f\ufeff]|[a-zA-Z]{2} +[a-zA-Z]{2}")
 SAMPLE = 2048
 
 

@@ -24,7 +24,7 @@ CUTS = 16
 _OF_DECODING = (Finding.MIXED, Finding.INVALID_BYTES, Finding.UNREADABLE)
 _BOMS = re.compile(b"(?:%s)*+" % codecs.BOM_UTF8)
 _UP_TO_A_TELLING_LINE = re.compile(rb"[\0-\x7f]*+[^\r\n]++[\r\n]*+|.+", re.DOTALL)
-# Padding ends a value or starts a line. In UTF-16, NULs stand between letters.
+_NULS = re.compile(b"\0+")
 _NUL_IN_A_WORD = re.compile(rb'[^\0\r\n]\0{1,3}[^\0\r\n\t,;|"]')
 
 
@@ -69,12 +69,11 @@ class TextBlocks:
 
     def _resolved(self, data: bytes, label: str | None) -> Resolution:
         content_type = f"text/plain; charset={label}" if label else "text/plain"
-        found = resolve_encoding(data, content_type, self._options)
-        is_padded = b"\0" in data and not (_NUL_IN_A_WORD.search(data) or b"\f" in data)
-        if is_padded and found.provenance.status is Status.BINARY and data.strip(b"\0"):
-            found = resolve_encoding(data.replace(b"\0", b"\f"), content_type, self._options)
-            return Resolution(found.text.replace("\f", "\0"), found.provenance)
-        return found
+        if not _is_padded(data) or (label and is_wide(label)):
+            return resolve_encoding(data, content_type, self._options)
+        # A form feed is as blank, and is no sign of binary data or of UTF-16.
+        found = resolve_encoding(data.replace(b"\0", b"\f"), content_type, self._options)
+        return Resolution(found.text.replace("\f", "\0"), found.provenance)
 
     def _stretches(self, block: bytes) -> Iterator[tuple[bytes, Resolution]]:
         """Cut where one legacy encoding follows another, or the rows of one would be misread."""
@@ -135,6 +134,15 @@ class TextBlocks:
         )
         self._length += len(text)
         return text
+
+
+def _is_padded(data: bytes) -> bool:
+    """Padding comes in runs, after a value or before a line. UTF-16 has NULs between letters."""
+    if b"\0" not in data or b"\f" in data or _NUL_IN_A_WORD.search(data):
+        return False
+    runs = _NULS.findall(data)
+    is_text = runs != [data] and not is_wide(split_bom(data)[0] or UTF8)
+    return is_text and 2 * runs.count(b"\0") <= len(runs)
 
 
 def _marks_before(data: bytes) -> bytes:
