@@ -24,6 +24,7 @@ CUTS = 16
 _OF_DECODING = (Finding.MIXED, Finding.INVALID_BYTES, Finding.UNREADABLE)
 _BOMS = re.compile(b"(?:%s)*+" % codecs.BOM_UTF8)
 _UP_TO_A_TELLING_LINE = re.compile(rb"[\0-\x7f]*+[^\r\n]++[\r\n]*+|.+", re.DOTALL)
+_FIRST_LINE = "name\n"
 _NULS = re.compile(b"\0+")
 _NUL_IN_A_WORD = re.compile(rb'[^\0\r\n]\0{1,3}[^\0\r\n\t,;|"]')
 
@@ -69,7 +70,12 @@ class TextBlocks:
 
     def _resolved(self, data: bytes, label: str | None) -> Resolution:
         content_type = f"text/plain; charset={label}" if label else "text/plain"
-        if not _is_padded(data) or (label and is_wide(label)):
+        if label and is_wide(label):
+            # As the file starts, which shows where the units of the block do.
+            start = f"{BOM}{_FIRST_LINE}".encode(python_codec(label))
+            found = resolve_encoding(start + data, content_type, self._options)
+            return Resolution(found.text.removeprefix(_FIRST_LINE), found.provenance)
+        if not _is_padded(data):
             return resolve_encoding(data, content_type, self._options)
         # A form feed is as blank, and is no sign of binary data or of UTF-16.
         found = resolve_encoding(data.replace(b"\0", b"\f"), content_type, self._options)
