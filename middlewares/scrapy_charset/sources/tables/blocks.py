@@ -24,7 +24,7 @@ CUTS = 16
 _OF_DECODING = (Finding.MIXED, Finding.INVALID_BYTES, Finding.UNREADABLE)
 _BOMS = re.compile(b"(?:%s)*+" % codecs.BOM_UTF8)
 _UP_TO_A_TELLING_LINE = re.compile(rb"[\0-\x7f]*+[^\r\n]++[\r\n]*+|.+", re.DOTALL)
-_FIRST_LINE = "name\n"
+_FIRST_LINE = "café\n"
 _NULS = re.compile(b"\0+")
 _NUL_IN_A_WORD = re.compile(rb'[^\0\r\n]\0{1,3}[^\0\r\n\t,;|"]')
 
