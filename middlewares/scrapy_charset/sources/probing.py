@@ -103,7 +103,9 @@ class Probe(ExitStack):
             if self._changes:
                 self._changes.write(result.changes)
         else:
-            is_only_input = self._plan.inputs == [result.name]
+            is_only_input = (
+                len(inputs := self._plan.inputs) == 1 and str(Path(inputs[0])) == result.name
+            )
             if is_only_input and result.table and (missing := self._missing_from(result.table)):
                 raise SourceError(f"--columns: {result.name} does not have {missing}")
             problem = self._publish(result)

@@ -28,7 +28,7 @@ def judge_zip(file: File, stream: BinaryIO, task: Task, judge: Judge) -> Iterato
         package = ZipFile(stream)
     except _FAILURES as error:
         raise SourceError(f"not a zip file that can be read ({error})") from None
-    members = [member for member in package.infolist() if not member.is_dir()]
+    members = [member for member in package.infolist() if not member.filename.endswith("/")]
     tables = {m: kind for m in members if (kind := kind_by_name(m.filename)) in TABLES}
     if "xl/workbook.xml" in package.namelist():
         yield from judge(file, Kind.WORKBOOK, stream, task)
