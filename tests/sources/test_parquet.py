@@ -152,7 +152,7 @@ def test_a_type_that_cannot_be_written_is_named(tmp_path):
 
 
 def test_an_enum_of_polars_is_opened_so_that_no_repaired_value_reads_as_null(tmp_path):
-    word, kind = garbled(WORD), pa.dictionary(pa.uint8(), pa.string())
+    word, kind = garbled(WORD), pa.dictionary(pa.int8(), pa.string())
     field = pa.field("kind", kind, metadata={"_PL_ENUM_VALUES2": f"{len(word.encode())};{word}"})
     table = pa.Table.from_pylist([{"kind": word}], pa.schema([field]))
     mended = Mended(tmp_path, "a.parquet", as_parquet(table))

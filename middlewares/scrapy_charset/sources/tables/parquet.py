@@ -20,7 +20,7 @@ from scrapy_charset.sources.tables.mending import Mended, Mender
 from scrapy_charset.sources.tables.parquet_files import batches_of, opened, row_groups, write_copy
 from scrapy_charset.sources.tables.sharing import shared_out
 
-_JUDGED = ("STRING", "JSON", "DECIMAL", "GEOMETRY", "GEOGRAPHY")
+_NOT_RAW = ("String", "JSON", "Decimal", "Geometry", "Geography")
 
 
 def is_summary(stream: BinaryIO, name: str) -> bool:
@@ -70,7 +70,8 @@ def _remark_on_columns(table: Any, account: Account) -> None:
     if raw := [
         column.path
         for column in table.schema
-        if column.physical_type == "BYTE_ARRAY" and column.logical_type.type not in _JUDGED
+        if column.physical_type == "BYTE_ARRAY"
+        and not str(column.logical_type).startswith(_NOT_RAW)
     ]:
         account.remark(f"these columns hold bytes and are not judged: {', '.join(raw)}")
 
