@@ -27,14 +27,14 @@ WEIGHTS = {
 }  # fmt: skip
 
 
-class Body(NamedTuple):
+class BodyCase(NamedTuple):
     kind: str
     data: bytes
     text: str
     label: str | None = None
 
 
-def bodies(seed: int) -> Iterator[Body]:
+def bodies(seed: int) -> Iterator[BodyCase]:
     rng, fields = random.Random(seed), fields_by_language()
     known = [h for h in hypotheses() if h.language in fields and h.rarity < 30]
     encodings = list(dict.fromkeys(h.encoding for h in known))
@@ -91,28 +91,28 @@ def _western_words(fields: list[str]) -> list[str]:
 
 def _encoded(
     kind: str, text: str, encodings: list[str], label: str | None = None
-) -> Iterator[Body]:
+) -> Iterator[BodyCase]:
     for encoding in encodings:
         data = text.encode(python_codec(encoding), "ignore")
         if not data.isascii() and len(kept := decode(data, encoding)) > 0.98 * len(text):
-            yield Body(kind, data, kept, label)
+            yield BodyCase(kind, data, kept, label)
             return
 
 
-def _partly_utf8(rng: random.Random, one: str, other: str, encoding: str) -> Iterator[Body]:
+def _partly_utf8(rng: random.Random, one: str, other: str, encoding: str) -> Iterator[BodyCase]:
     label = rng.choice((UTF8, encoding))
     if (legacy := encode_exactly(one, encoding)) and not legacy.isascii():
-        yield Body("mixed", legacy + b"\n" + other.encode(), f"{one}\n{other}", label)
+        yield BodyCase("mixed", legacy + b"\n" + other.encode(), f"{one}\n{other}", label)
     if ends := [
         found.end() for found in BEYOND_ASCII.finditer(other) if other[found.end() :][:1] == " "
     ]:
         end = rng.choice(ends)
         data = other[:end].encode()[:-1] + other[end:].encode()
         if len(ends) > 2:
-            yield Body("cut", data, decode(data, UTF8), rng.choice((UTF8, None)))
+            yield BodyCase("cut", data, decode(data, UTF8), rng.choice((UTF8, None)))
 
 
-def _in_own_table(rng: random.Random, text: str, like: str) -> Iterator[Body]:
+def _in_own_table(rng: random.Random, text: str, like: str) -> Iterator[BodyCase]:
     """A national table keeps what it can of a common one, and puts its own letters in a row."""
     table: dict[int, int] = {}
     letters = sorted(set(BEYOND_ASCII.findall(text)))
@@ -124,4 +124,4 @@ def _in_own_table(rng: random.Random, text: str, like: str) -> Iterator[Body]:
     own = [ord(letter) for letter in letters if ord(letter) not in table]
     if 0 < len(own) <= len(free):
         data = text.translate(table | dict(zip(own, free, strict=False))).encode("latin-1")
-        yield Body("other encoding", data, text)
+        yield BodyCase("other encoding", data, text)

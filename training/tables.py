@@ -20,6 +20,7 @@ from scrapy_charset.model.hypotheses import hypotheses
 from training.damage import CLEANERS
 
 _TAILS, _LEADS = range(0x80, 0xC0), range(0xC2, 0xF5)
+_PAIRS = list(product(range(0xC2, 0xE0), _TAILS))
 
 
 class Pages:
@@ -150,6 +151,11 @@ def _after_chain(bytes_of: dict[str, int], steps: Sequence[str]) -> dict[str, in
         taken = {byte_of[c] for c in bytes_of if c in byte_of}
         # Excel passes on a control code of its own, which no letter has taken the place of.
         byte_of |= {c: c.encode("latin-1") for c in "\x9d" if b"\x9d" not in taken}
+        if read == UTF8:  # what a pair of bytes has become is one character
+            saved_as = {byte: byte_of[c] for c, byte in bytes_of.items() if c in byte_of}
+            pairs = {a << 8 | b: saved_as.get(a, b"?") + saved_as.get(b, b"?") for a, b in _PAIRS}
+            read_as = {decode(data, UTF8): pair for pair, data in pairs.items()}
+            return {text: pair for text, pair in read_as.items() if len(text) == 1 and text != LOST}
         bytes_of = {decode(byte_of[c], read): byte for c, byte in bytes_of.items() if c in byte_of}
     return bytes_of
 

@@ -13,7 +13,7 @@ from scrapy_charset.model.hypotheses import MODEL_FOLDER
 from scrapy_charset.model.weights import set_weight, weights
 from scrapy_charset.repair.screening import may_be_damaged, suspects_in
 from scrapy_charset.resolution import Resolution
-from training.body_cases import WEIGHTS, Body, bodies
+from training.body_cases import WEIGHTS, BodyCase, bodies
 from training.field_cases import Case, damaged_cases, sound_cases
 
 # The promises, in their order: harm to sound text, an untrue status, text that is not restored.
@@ -48,12 +48,12 @@ def loss_of_case(case: Case) -> float:
     return case.weight * (INVENTED if is_invented else UNRESTORED if is_lost else SILENT)
 
 
-def _resolved(body: Body) -> Resolution:
+def _resolved(body: BodyCase) -> Resolution:
     label = f"text/html; charset={body.label}" if body.label else None
     return resolve(body.data, label, repair=body.kind == "mixed")
 
 
-def loss_of_body(body: Body) -> float:
+def loss_of_body(body: BodyCase) -> float:
     found = _resolved(body)
     is_unsure = Finding.UNSURE in found.provenance.findings
     if found.text == body.text:
@@ -61,7 +61,7 @@ def loss_of_body(body: Body) -> float:
     return WEIGHTS[body.kind] + WRONG_BUT_SURE * (not is_unsure)
 
 
-def surprise_of(body: Body) -> float:
+def surprise_of(body: BodyCase) -> float:
     """In bits, for one who believes the confidence."""
     found = _resolved(body)
     confidence = min(max(found.provenance.confidence, 0.001), 0.999)

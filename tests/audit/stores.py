@@ -9,7 +9,7 @@ from scrapy_charset.audit.recorder import Recorder
 
 LYING, HONEST = page("zh", "GBK", "ISO-8859-1"), page("de", "UTF-8", "utf-8")
 DESTROYED, TWICE = HOSTS["127.0.0.6"]["/destroyed"], HOSTS["127.0.0.5"]["/double-encoded"]
-UNSURE = Page("<title>да</title>".encode("cp1251"))
+UNSURE = Page("<p>ğ</p>".encode("cp1254"))
 PACKED = Page(gzip.compress(HONEST.body), HONEST.content_type)
 BUSY = Page(b"<p>Try later</p>", status=503)
 HOSTILE_LABELS = [

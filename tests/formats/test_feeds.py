@@ -29,6 +29,7 @@ def items(spell):
         "sku": garbled("é-2"),
         garbled("größe"): spell('Größe: 5", süß\nzweite Zeile für Männer'),
         "data": json.dumps(inner, ensure_ascii=False),
+        "escaped": json.dumps(inner | {"more": spell("Mañana habrá música 😀\nen el río")}),
         "twice": json.dumps([json.dumps(inner, ensure_ascii=False)], ensure_ascii=False),
     }
     return [item] * 2

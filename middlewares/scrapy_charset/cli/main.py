@@ -18,7 +18,9 @@ from scrapy_charset.provenance import Finding
 from scrapy_charset.sources.source import SourceError
 
 PROBE_FAILURES = (*map(str, Finding), "repaired", "lost")
-FAILURES = (*PROBE_FAILURES, "garbled", "mislabelled", "worse", "more-lost")
+COUNTS = (*PROBE_FAILURES, "garbled", "mislabelled", "binary")
+FAILURES = (*COUNTS, "worse", "more-lost")
+SHOWN = (*COUNTS, "guessed", "unanswered")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -143,14 +145,22 @@ def _parser() -> argparse.ArgumentParser:
         "--limit", type=_positive, default=20, metavar="N", help="rows in the table (default: 20)"
     )
     report.add_argument(
+        "--show",
+        type=partial(_some_of, SHOWN),
+        action="extend",
+        default=[],
+        metavar="FINDING",
+        help="only the pages with this finding, or under this column, with their examples",
+    )
+    report.add_argument(
         "--fail-on",
         type=partial(_some_of, FAILURES),
         action="extend",
         default=[],
         metavar="FINDING",
-        help="exit with 1 if a page has this finding, or is garbled, mislabelled, repaired or "
-        "lost; with --compare, 'worse' does so if a domain got worse, and 'more-lost' if it has "
-        "more lost pages",
+        help="exit with 1 if a page has this finding, or is garbled, mislabelled, repaired, "
+        "lost or binary; with --compare, 'worse' does so if a domain got worse, and 'more-lost' "
+        "if it has more lost pages",
     )
     runs = report.add_mutually_exclusive_group()
     runs.add_argument(

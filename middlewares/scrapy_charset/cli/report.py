@@ -28,10 +28,12 @@ _WRITERS = {"json": write_json, "csv": write_csv, "html": write_html}
 def run(arguments: Namespace) -> Exit:
     if arguments.aliases and (arguments.format or arguments.compare is not None):
         raise UsageError("--aliases cannot be combined with --format or --compare")
+    if arguments.show and arguments.compare is not None:
+        raise UsageError("--show cannot be combined with --compare")
     if arguments.list_runs:
         if any(
             getattr(arguments, name)
-            for name in ("format", "output", "domain", "fail_on", "aliases")
+            for name in ("format", "output", "domain", "show", "fail_on", "aliases")
         ):
             raise UsageError("--list-runs takes no other option")
         _list_runs(arguments.stores)
@@ -50,6 +52,7 @@ def run(arguments: Namespace) -> Exit:
             arguments.domain,
             arguments.compare,
             with_histories=kind in ("json", "html"),
+            shown=arguments.show,
         )
         if output:
             _save(report, kind, arguments, output)

@@ -9,13 +9,15 @@ from scrapy_charset.detect.race import likeliest_encoding
 from scrapy_charset.detect.verdict import Decoded, Verdict
 from scrapy_charset.document import Document
 from scrapy_charset.model.text_model import cost_with_controls
+from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection, Step
 from scrapy_charset.repair_log import EXAMPLE_LENGTH, RepairLog
 
 # In bytes. So much of a stretch is priced.
 SAMPLE = 128
-_NARROW_LINES = rb"(?:[^\0-\x08\x0e-\x1f]{6,}(?:(?<=\n)|\Z))"
+_NARROW = rb"[^\0-\x08\x0e-\x1f]"
+_NARROW_LINES = _NARROW + rb"{8,}(?:(?<=\n)|\Z)"
 _NARROW_AFTER_LINE = {
     "UTF-16LE": re.compile(rb"\n\0(?=(%b))" % _NARROW_LINES),
     "UTF-16BE": re.compile(rb"\0\n(?=(%b))" % _NARROW_LINES),
@@ -26,7 +28,7 @@ Stretch = tuple[bytes, str | None]  # its bytes, and its byte order if it is UTF
 
 def decode_appended(document: Document, options: Options) -> Decoded | None:
     """None unless the body has lines of both kinds."""
-    stretches = list(_stretches(document.body))
+    stretches = list(_stretches(document.body, options))
     orders = {order for _, order in stretches}
     if (
         None not in orders
@@ -47,35 +49,47 @@ def decode_appended(document: Document, options: Options) -> Decoded | None:
     return Decoded(Verdict(main, Detection(main, "structure")), "".join(texts), log)
 
 
-def _stretches(body: bytes) -> Iterator[Stretch]:
+def _stretches(body: bytes, options: Options) -> Iterator[Stretch]:
     place = 0
     while (nul := body.find(b"\0", place)) >= 0:
+        # The byte of a line feed is also half of many characters in UTF-16.
         start = max(place, body.rfind(b"\n", place, nul) + 1)
+        if not _is_narrow(body[place : min(start, place + SAMPLE)], options):
+            start = place
         if not (order := _byte_order(body[start : start + SAMPLE])):
             break
         if start > place:
             yield body[place:start], None
-        place = _end_of_wide(body, start, order)
+        place = _end_of_wide(body, start, order, options)
         yield body[start:place], order
     if place < len(body):
         yield body[place:], None
 
 
+def _is_narrow(sample: bytes, options: Options) -> bool:
+    if not re.fullmatch(_NARROW + b"{3,}", sample):
+        return False
+    cost = min(
+        _cost(sample, name) for name in (UTF8, likeliest_encoding(Document(sample), options))
+    )
+    return cost + weights()["switch"] < min(_cost(sample, order) for order in _NARROW_AFTER_LINE)
+
+
 def _byte_order(sample: bytes) -> str | None:
-    """None if the first line is better text as single bytes."""
-    line = re.split(rb"(?<=\0\n)|(?<=\n\0)", sample)[0]
-    line = line[: len(line) & ~1]
-    costs = {order: _cost(line, order) for order in (WESTERN, *_NARROW_AFTER_LINE)}
-    best = min(costs, key=costs.__getitem__)
-    is_text = not {LOST, "\0"} & set(decode(line, best)[:-1])
-    return best if best != WESTERN and is_text and line.count(0) > 1 else None
+    """None unless the first line is text in UTF-16, and better text than as single bytes."""
+    costs = {}
+    for order in _NARROW_AFTER_LINE:
+        line = "".join(decode(sample[: len(sample) & ~1], order).partition("\n")[:2])
+        data = sample[: 2 * len(line)]
+        if not {LOST, "\0"} & set(line[:-1]) and _cost(data, order) < _cost(data, WESTERN):
+            costs[order] = _cost(data, order) / len(data)
+    return min(costs, key=costs.__getitem__, default=None)
 
 
-def _end_of_wide(body: bytes, start: int, order: str) -> int:
+def _end_of_wide(body: bytes, start: int, order: str, options: Options) -> int:
     for found in _NARROW_AFTER_LINE[order].finditer(body, start):
         sample = body[found.start(1) : min(found.end(1), found.start(1) + SAMPLE)]
-        is_aligned = (found.end() - start) % 2 == 0
-        if is_aligned and min(_cost(sample, UTF8), _cost(sample, WESTERN)) < _cost(sample, order):
+        if (found.end() - start) % 2 == 0 and _is_narrow(sample, options):
             return found.end()
     return len(body)
 

@@ -24,6 +24,10 @@ _JSON_ESCAPE = (
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
     r'|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]'
 )
+_TWICE_ESCAPED = (
+    r"\\\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\\\u[dD][c-fC-F][0-9a-fA-F]{2}"
+    r"|u[0-9a-fA-F]{4}|\\\\|\\?/|[bfnrt])"
+)
 _REPEATED_ESCAPING = pattern("&(?:amp;)+")
 
 
@@ -32,6 +36,7 @@ class Syntax(IntEnum):
 
     TEXT = vocabulary.IN_TEXT
     JSON = vocabulary.IN_JSON
+    INNER_JSON = vocabulary.IN_INNER_JSON  # in a string of JSON that is in a string of JSON
     QUOTED_CELL = vocabulary.IN_QUOTED_CELL
     HTML = vocabulary.IN_HTML  # where old names, such as `&copy`, need no semicolon
     ATTRIBUTE = vocabulary.IN_ATTRIBUTE  # the same, unless a letter, a digit or `=` follows
@@ -42,6 +47,7 @@ class Syntax(IntEnum):
 _ESCAPES = {
     Syntax.TEXT: pattern(f"({_REFERENCE})"),
     Syntax.JSON: pattern(f"({_JSON_ESCAPE}|{_REFERENCE})"),
+    Syntax.INNER_JSON: pattern(f"({_TWICE_ESCAPED}|{_JSON_ESCAPE}|{_REFERENCE})"),
     Syntax.QUOTED_CELL: pattern(f'(""|{_REFERENCE})'),
     Syntax.HTML: pattern(f"({_REFERENCE}|{_BARE_NAME})"),
     Syntax.ATTRIBUTE: pattern(f"({_REFERENCE}|{_BARE_NAME}(?!=))"),
@@ -94,7 +100,9 @@ def rewrite(raw: str, syntax: Syntax, parts: Iterable[tuple[str, str]]) -> str:
             shared = before[-1:] == after[-1:] and after[-1] < "\x80"
             start, end = in_raw(place), in_raw(place + len(before) - shared)
             new = after[: len(after) - shared]
-            if syntax is Syntax.JSON:
+            if syntax is Syntax.INNER_JSON and "\\\\u" in raw[start:end]:
+                new = encode_basestring_ascii(new)[1:-1]
+            if syntax in (Syntax.JSON, Syntax.INNER_JSON):
                 quoted = encode_basestring_ascii if raw[start:end].isascii() else encode_basestring
                 new = quoted(new)[1:-1]
             edits.append((start, end, new))
@@ -125,7 +133,8 @@ def _with_rest(escape: str) -> str:
 def _unescaped(escape: str) -> str:
     """One character, or the escape itself if it stands for no single character."""
     if escape[0] == "\\":
-        return str(json.loads(f'"{escape}"'))
+        once = str(json.loads(f'"{escape}"'))
+        return _unescaped(once) if len(once) > 1 else once
     if escape == '""':
         return '"'
     innermost = escape if escape == "&amp;" else _REPEATED_ESCAPING.sub("&", escape)

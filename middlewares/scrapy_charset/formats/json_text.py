@@ -88,7 +88,10 @@ def in_cell(
         read = pieces.copy()
         read[1::2] = [value_of(p) if syntax is Syntax.JSON else '"' for p in pieces[1::2]]
         if is_json(inner := "".join(read)):
-            return _in_inner_json(text, start, pieces, read, inner, layer + 1)
+            fields = _in_inner_json(text, start, pieces, read, inner, layer + 1)
+            if syntax is Syntax.JSON:
+                return (field._replace(syntax=Syntax.INNER_JSON) for field in fields)
+            return fields
     return in_value(text, start, end, syntax, name)
 
 

@@ -225,6 +225,8 @@ class Scanner:
         return code if code <= 0x10FFFF else REPLACEMENT
 
     def _escape(self, place: int) -> int:
+        if self._byte(place + 1) == 0x5C and self._byte(place + 2) == 0x75:  # JSON within JSON
+            place += 1
         if self._byte(place + 1) != 0x75:
             is_gap = self._byte(place + 1) in (0x22, 0x6E, 0x72, 0x74)
             self.next += 1 if is_gap else 0

@@ -58,6 +58,7 @@ END, TEXT, RAW_TEXT, START_TAG, END_TAG, ENTITY_VALUE, OTHER = range(7)
 # A style is a syntax of escapes, plus VERBATIM or not.
 VERBATIM = 1
 IN_TEXT, IN_JSON, IN_QUOTED_CELL, IN_HTML, IN_ATTRIBUTE, IN_RAW_TEXT, IN_ANY = range(2, 16, 2)
+IN_INNER_JSON = 16
 
 
 def _narrow_codes() -> bytes:

@@ -25,7 +25,7 @@ class Damaged(NamedTuple):
     starts: Sequence[int] = ()
 
 
-def repair_column(
+def repair_values(
     values: Iterable[str], options: Options, may_change: bool, language: str | None = None
 ) -> dict[str, Damaged]:
     """The damaged values. One that is repeated is no more evidence than it was at first."""

@@ -49,7 +49,8 @@ def is_suspect(text: str) -> bool:
 def _read(words: list[bytes] | None, encoding: str) -> Suspects:
     if not words:
         return None if words is None else []
-    return escapes.read(decode(b"\n".join(words), encoding), Syntax.ANY).split("\n")
+    joined = b"\n".join(words)
+    return escapes.read(decode(joined, encoding).replace("\\\\u", "\\u"), Syntax.ANY).split("\n")
 
 
 def may_be_damaged(words: Suspects, whole: Callable[[], str] | None = None) -> bool:

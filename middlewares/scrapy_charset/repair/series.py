@@ -42,7 +42,7 @@ def repair_column(values: Iterable[Any], language: str | None = None) -> Repaire
     check_language(language)
     texts = _as_list(values)
     strings = [value for value in texts if isinstance(value, str)]
-    found = column.repair_column(strings, _DEFAULTS, may_change=True, language=language)
+    found = column.repair_values(strings, _DEFAULTS, may_change=True, language=language)
     records = {value: _record_of(damage) for value, damage in found.items()}
     damaged = {n: records[v] for n, v in enumerate(texts) if isinstance(v, str) and v in records}
     statuses = [str(Status.CLEAN)] * len(texts)

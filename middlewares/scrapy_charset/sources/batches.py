@@ -1,6 +1,5 @@
 """Share sources out among other processes, and give their results in the order of the sources."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -9,7 +8,7 @@ from itertools import chain, islice
 from scrapy_charset.sources.files import ARCHIVES, bodies_in, kind_by_name, kind_of, opened
 from scrapy_charset.sources.judging import judge, judge_batch
 from scrapy_charset.sources.results import Result, Task
-from scrapy_charset.sources.source import Body, File, Problem, Source
+from scrapy_charset.sources.source import Body, File, Input, Problem
 
 BATCH_SOURCES = 64
 BATCH_BYTES = 2 * 1024 * 1024
@@ -19,19 +18,16 @@ BATCHES_AHEAD_PER_JOB = 2
 # A larger table stays in the main process, which shows its progress and streams its changes.
 LARGEST_SHARED_FILE = 64 * 1024 * 1024
 
-Batch = list[Source]
+Batch = list[Input]
 Outcome = Callable[[], Iterable[Result]]
 
 
-def judge_on_all_cores(sources: Iterable[Source], task: Task, jobs: int | None) -> Iterator[Result]:
+def judge_on_all_cores(sources: Iterable[Input], task: Task, jobs: int) -> Iterator[Result]:
     batches = batches_of(chain.from_iterable(map(_records_of, sources)))
     first = list(islice(batches, BATCHES_WORTH_A_POOL))
     is_large = len(first) == BATCHES_WORTH_A_POOL or sum(map(_is_large, first)) > 1
     batches = chain(iter(first), batches)
     del first
-    jobs = jobs or (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
     if jobs == 1 or not is_large:
         yield from judge(chain.from_iterable(batches), task)
         return
@@ -49,7 +45,7 @@ def judge_on_all_cores(sources: Iterable[Source], task: Task, jobs: int | None) 
     def results_of(future: Future[list[Result]], batch: Batch) -> Iterable[Result]:
         return chain.from_iterable(map(alone, batch)) if future.exception() else future.result()
 
-    def alone(source: Source) -> list[Result]:
+    def alone(source: Input) -> list[Result]:
         """A batch that has failed is done again one by one, which shows what it failed on."""
         try:
             return spare.submit(judge_batch, [source], task).result()
@@ -77,7 +73,7 @@ def in_order(started: Iterable[Outcome], most_ahead: Callable[[], int]) -> Itera
         yield from under_way.popleft()()
 
 
-def batches_of(sources: Iterable[Source]) -> Iterator[Batch]:
+def batches_of(sources: Iterable[Input]) -> Iterator[Batch]:
     """A large source, or a pipe, is a batch by itself."""
     batch: Batch = []
     size = 0
@@ -95,7 +91,7 @@ def batches_of(sources: Iterable[Source]) -> Iterator[Batch]:
         yield batch
 
 
-def is_pipe(source: Source) -> bool:
+def is_pipe(source: Input) -> bool:
     """Only this process can read it."""
     return isinstance(source, File) and source.size is None
 
@@ -104,13 +100,13 @@ def _is_large(batch: Batch) -> bool:
     return _size_of(batch[0]) >= BATCH_BYTES
 
 
-def _size_of(source: Source) -> int:
+def _size_of(source: Input) -> int:
     if isinstance(source, File):
         return source.size or 0
     return len(source.data) if isinstance(source, Body) else 0
 
 
-def _records_of(source: Source) -> Iterator[Source]:
+def _records_of(source: Input) -> Iterator[Input]:
     """An archive is read here, so that all cores can work on its records."""
     if not isinstance(source, File) or (source.path and kind_by_name(source.name) not in ARCHIVES):
         yield source

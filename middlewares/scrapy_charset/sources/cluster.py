@@ -11,7 +11,7 @@ from typing import Any
 from scrapy_charset.sources.batches import Batch, Outcome, batches_of, in_order, is_pipe
 from scrapy_charset.sources.judging import judge, judge_batch
 from scrapy_charset.sources.results import Result, Task
-from scrapy_charset.sources.source import Problem, Source, SourceError
+from scrapy_charset.sources.source import Input, Problem, SourceError
 
 CONNECTING_SECONDS = 10
 # Enough that one slow file does not leave the other workers idle.
@@ -35,7 +35,7 @@ class Cluster:
             raise SourceError(f"cannot reach the Dask scheduler {address}: {error}") from None
         self._address = address
 
-    def judge(self, sources: Iterable[Source], task: Task) -> Iterator[Result]:
+    def judge(self, sources: Iterable[Input], task: Task) -> Iterator[Result]:
         wanted = version("scrapy-charset")
 
         def start(batch: Batch) -> Outcome:

@@ -5,14 +5,14 @@ import stat
 from collections.abc import Iterator, Set
 from pathlib import Path, PurePath
 
-from scrapy_charset.sources.source import File, Problem, Source
+from scrapy_charset.sources.source import File, Input, Problem
 
 
 def is_url(argument: str) -> bool:
     return argument.lower().startswith(("http://", "https://"))
 
 
-def sources_in(argument: str, own_files: Set[Path]) -> Iterator[Source]:
+def sources_in(argument: str, own_files: Set[Path]) -> Iterator[Input]:
     """`own_files` are being written by this process. Even to open a SQLite store would harm it."""
     own_names = {path.name for path in own_files}
     if argument == "-":

@@ -17,14 +17,14 @@ from scrapy_charset.resolution import Resolution, read_content_type, resolve
 from scrapy_charset.sources.copies import new_draft, with_utf8_declared
 from scrapy_charset.sources.files import ARCHIVES, Kind, bodies_in, kind_of, opened
 from scrapy_charset.sources.results import Draft, Judgement, Result, Task
-from scrapy_charset.sources.source import Body, File, Problem, Source, SourceError
+from scrapy_charset.sources.source import Body, File, Input, Problem, SourceError
 from scrapy_charset.versions import is_failure
 
 # From this many bytes on, a body that reads as text is not compressed: with no controls, or at all.
 LIKELY_TEXT, SURELY_TEXT = 100, 256
 
 
-def judge(sources: Iterable[Source], task: Task) -> Iterator[Result]:
+def judge(sources: Iterable[Input], task: Task) -> Iterator[Result]:
     examples: Counter[tuple[str, Pattern]] = Counter()
     for source in sources:
         if isinstance(source, Problem):
@@ -35,7 +35,7 @@ def judge(sources: Iterable[Source], task: Task) -> Iterator[Result]:
             yield from _or_problem(source.name, _judge_file(source, task, examples))
 
 
-def judge_batch(sources: list[Source], task: Task) -> list[Result]:
+def judge_batch(sources: list[Input], task: Task) -> list[Result]:
     return list(judge(sources, task))
 
 
@@ -93,12 +93,8 @@ def _judge_body(
     yield Judgement(body.name, provenance, is_nfc(text), invisible, audit, draft, body.capture)
     if problem:
         yield problem
-    if task.lists_changes and not body.url and provenance.status is not Status.CLEAN:
-        hint = "; save it as CSV, or unpack it" if body.data.startswith(b"PK") else ""
-        if is_text or hint:
-            yield Problem(
-                body.name, f"it is no table, so --changes lists nothing of it{hint}", True
-            )
+    if task.lists_changes and is_text and not body.url and provenance.status is not Status.CLEAN:
+        yield Problem(body.name, "it is no table, so --changes lists nothing of it", True)
 
 
 def _is_called_text(body: Body) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import PurePath
 
-from scrapy_charset.sources.source import File, Source
+from scrapy_charset.sources.source import File, Input
 
 # Windows takes these for devices, whatever their ending.
 _DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³])(?:\.|$)")
@@ -22,7 +22,7 @@ class Origins:
         self._modes: dict[str, int] = {}
         self.common_mode: int | None = None
 
-    def noting(self, sources: Iterable[Source], is_copied: bool) -> Iterator[Source]:
+    def noting(self, sources: Iterable[Input], is_copied: bool) -> Iterator[Input]:
         for source in sources:
             if isinstance(source, File) and (mode := _mode_of(source)) is not None:
                 known = _READ_AND_WRITE if self.common_mode is None else self.common_mode

@@ -17,7 +17,7 @@ from scrapy_charset.sources.copies import drafts_folder, publish
 from scrapy_charset.sources.inputs import sources_in
 from scrapy_charset.sources.origins import Origins
 from scrapy_charset.sources.results import Advance, Judgement, Result, TableCounts, Task
-from scrapy_charset.sources.source import Problem, Source, SourceError
+from scrapy_charset.sources.source import Input, Problem, SourceError
 from scrapy_charset.whole_files import whole_file
 
 # The summary names this many lost documents, and as many unsure ones. The listing has them all.
@@ -75,7 +75,7 @@ class Probe(ExitStack):
             own_files |= {Path(plan.audit + end).expanduser().resolve() for end in ("", "-journal")}
         if plan.out:
             task = replace(task, drafts=self.enter_context(drafts_folder(plan.out)))
-        sources: Iterable[Source] = chain.from_iterable(
+        sources: Iterable[Input] = chain.from_iterable(
             sources_in(name, own_files) for name in plan.inputs
         )
         if plan.out or plan.changes:

@@ -67,7 +67,7 @@ class Problem:
         return cls(name, getattr(error, "strerror", None) or str(error) or type(error).__name__)
 
 
-Source = Body | File | Problem
+Input = Body | File | Problem
 
 
 class Readable(Protocol):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from scrapy_charset.provenance import Status
-from scrapy_charset.repair.column import repair_column
+from scrapy_charset.repair.column import repair_values
 from scrapy_charset.repair.tally import RepairedText
 from scrapy_charset.repair_log import RepairLog
 from scrapy_charset.sources.results import Advance, TableCounts, Task
@@ -51,7 +51,7 @@ class Account:
         self._malformed += len(part.malformed)
 
     def remark_on_names(self, names: Sequence[str], hint: str = "") -> None:
-        for name, damage in repair_column(names, self.task.options, may_change=True).items():
+        for name, damage in repair_values(names, self.task.options, may_change=True).items():
             meant = f" (for {damage.text!r})" if damage.text != name else ""
             self.remark(f"the column name {name!r} is garbled{meant}, and stays as it is{hint}")
 

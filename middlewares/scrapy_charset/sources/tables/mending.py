@@ -12,7 +12,7 @@ from scrapy_charset.formats.addresses import may_be_address, names_addresses
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.keys import invisible_characters, is_nfc
 from scrapy_charset.provenance import Status
-from scrapy_charset.repair.column import Damaged, repair_column
+from scrapy_charset.repair.column import Damaged, repair_values
 from scrapy_charset.repair.span import Span
 from scrapy_charset.repair.tally import RepairedText, Tally
 from scrapy_charset.sources.results import Task
@@ -94,7 +94,7 @@ class Mender:
         """The row is copied as it was, so any damage in it remains."""
         self._mended.malformed.append(f"line {self._locate(place)[1]}: {reason}; left as it was")
         text = text.rstrip("\r\n")
-        if damage := repair_column([text], self._task.options, may_change=False).get(text):
+        if damage := repair_values([text], self._task.options, may_change=False).get(text):
             before = as_received(text, self._recoded.get(place, {})) or Received(text)
             self._found.append(((place, 0, 0), None, before, damage))
 
@@ -135,7 +135,7 @@ class Mender:
     def _repair(self, values: Sequence[str]) -> dict[str, Damaged]:
         options = self._task.options
         may_change = options.repair and not options.encoding
-        return repair_column(values, options, may_change, options.hinted_language)
+        return repair_values(values, options, may_change, options.hinted_language)
 
     def _take(self, number: int, column: Column, damaged: dict[str, Damaged]) -> None:
         values, places = column.values, column.places

@@ -12,7 +12,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from lxml import etree
 
 from scrapy_charset.formats.column_names import SAMPLE_ROWS, head_of
-from scrapy_charset.repair.column import repair_column
+from scrapy_charset.repair.column import repair_values
 from scrapy_charset.sources.copies import copy_as_it_is
 from scrapy_charset.sources.results import Task
 from scrapy_charset.sources.source import LARGEST_DOCUMENT, TOO_LARGE, SourceError
@@ -144,7 +144,7 @@ class _Sheet:
             if is_filled:
                 lines.append(self._line)
         task, names = self._account.task, self._names or {}
-        self.has_garbled_formulas |= bool(repair_column(results, task.options, may_change=False))
+        self.has_garbled_formulas |= bool(repair_values(results, task.options, may_change=False))
         columns, cells = [], []
         for letters in sorted(found.keys() | names.keys(), key=lambda key: (len(key), key)):
             some = found[letters]

@@ -1,0 +1,76 @@
+"""Damage of several steps, as real tables have it."""
+
+import random
+
+import pytest
+
+from scrapy_charset import repair_column, repair_text, resolve
+from scrapy_charset.repair import layers
+
+
+@pytest.mark.parametrize(
+    ("seen", "meant"),
+    [
+        ("PenÌ©lope", "Penélope"),
+        ("won‰Ûªt", "won’t"),
+        ("only å£9", "only £9"),
+        ("Sí£o Paulo", "São Paulo"),
+        ("Itäó»s here", "It’s here"),
+        ("Itâ€TMs true", "It’s true"),
+        ("Le musA©e a A©tA© fermA©", "Le musée a été fermé"),
+        ("The town痴 bakery won稚 open", "The town’s bakery won’t open"),
+        ("Snabbnudlar R鐩瞜smak", "Snabbnudlar Räksmak"),
+        ("ÿþG\0r\0ü\0ß\0e\0 \0a\0u\0s\0", "Grüße aus"),
+        (b"Your order has shipped".decode("utf-16-le"), "Your order has shipped"),
+        ("H\0e\0l\0l\0o\0 \0t\0h\0e\0r\0e\0", "Hello there"),
+        ("Êáêïäéïßêçóç êáé öïñïëoãßá óôçí êïñõöÞ", "Κακοδιοίκηση και φορολoγία στην κορυφή"),
+    ],
+)
+def test_the_chain_is_undone(seen, meant):
+    fixed = repair_text(seen)
+    assert (fixed.text, fixed.status) == (meant, "repaired")
+
+
+@pytest.mark.parametrize(
+    "seen",
+    [
+        "Apï¿",
+        "Brasí_lia",
+        "M鐭 Ly Instant Noodles",
+        "1994?/?法国?/?剧情",
+        b'"Hi", <b>you</b> there'.decode("utf-16-le"),
+    ],
+)
+def test_plain_damage_that_cannot_be_restored_is_left_and_called_lost(seen):
+    fixed = repair_text(seen)
+    assert (fixed.text, fixed.status) == (seen, "lost")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["邱靖璋", "â bag o'r", "\ue608", "Photostoсks", "NASA® and VISA™", "aquí_está", "卄乇ㄥㄥㄖ"],
+)
+def test_sound_text_that_a_chain_could_have_made_stays(text):
+    fixed = repair_text(text)
+    assert (fixed.text, fixed.status) == (text, "clean")
+
+
+def test_a_legacy_file_that_holds_mojibake_is_read_as_it_repairs_best():
+    text = "name\nPenélope Cruz\nRenée Zellweger\nJosé Ferrer\n"
+    assert resolve(text.encode().decode("cp1252").encode("mac_roman"), "text/csv").text == text
+
+
+def test_a_mark_that_ends_a_name_is_a_loss_only_in_a_column_with_other_losses():
+    names = ["STOJKOVI?", "Can We Go Up?"]
+    losses = ["S\ufffdNCHEZ", "K\ufffdPKE", "SIM\ufffdO"]
+    assert repair_column(names).statuses == ["clean", "clean"]
+    assert repair_column(names + losses).statuses[:2] == ["lost", "clean"]
+
+
+def test_past_the_limit_of_work_odd_text_is_lost_and_unchanged(monkeypatch):
+    rng = random.Random(0)
+    text = "\n".join("".join(rng.choices("ъыьэщжюя", k=9)) for _ in range(50))
+    assert repair_text(text).status == "clean"
+    monkeypatch.setattr(layers, "MOST_IN_VAIN", 100)
+    fixed = repair_text(text)
+    assert (fixed.text, fixed.status) == (text, "lost")
