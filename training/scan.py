@@ -137,6 +137,7 @@ def _of_utf8(symbol_of: NDArray[np.intp], in_sound: Floats, in_damaged: Floats) 
     for channel in channels():
         if (
             channel.written == UTF8
+            and UTF8 not in channel.then
             and is_single_byte(channel.read)
             and channel.rarity < COMMON_TABLE
         ):
@@ -208,6 +209,7 @@ def _symbols(
     classes = np.digitize(np.log2(peak(damaged) / in_sound), RATIO_CLASSES)
     tables = {channel.read for channel in channels() if is_single_byte(channel.read)}
     own = {c for table in tables for c in decode(HIGH_BYTES, table)} | set(map(chr, range(0xA0)))
+    own.update(*(misread("ãçèéêîñôö", row) for row in channels() if UTF8 in row.then))
     folded = {c: kept for kept, others in _ASCII_FOLD.items() for c in others}
 
     def name(code: int) -> str:

@@ -98,7 +98,7 @@ def test_another_thread_runs_while_a_loop_does():
 
 def test_bounds_are_checked():
     with pytest.raises(IndexError):
-        costs.Pricer(arrays(), prices(), 4).cost_of(cells_of("too long"))
+        costs.Pricer(arrays(), prices(), 4).cost_of(cells_of("too long" * 100))
 
 
 @pytest.mark.parametrize("seed", range(4))

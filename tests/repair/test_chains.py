@@ -12,6 +12,7 @@ from scrapy_charset.repair import layers
     ("seen", "meant"),
     [
         ("PenÌ©lope", "Penélope"),
+        ("Ren\u0329e and Fran\u0324ois", "Renée and François"),
         ("won‰Ûªt", "won’t"),
         ("only å£9", "only £9"),
         ("Sí£o Paulo", "São Paulo"),
@@ -36,9 +37,9 @@ def test_the_chain_is_undone(seen, meant):
     [
         "Apï¿",
         "Brasí_lia",
-        "M鐭 Ly Instant Noodles",
+        "M鐭 G鑴 Chua Cay Noodles",
         "1994?/?法国?/?剧情",
-        b'"Hi", <b>you</b> there'.decode("utf-16-le"),
+        b"Thank you, and come back".decode("utf-16-le"),
     ],
 )
 def test_plain_damage_that_cannot_be_restored_is_left_and_called_lost(seen):
@@ -56,7 +57,7 @@ def test_sound_text_that_a_chain_could_have_made_stays(text):
 
 
 def test_a_legacy_file_that_holds_mojibake_is_read_as_it_repairs_best():
-    text = "name\nPenélope Cruz\nRenée Zellweger\nJosé Ferrer\n"
+    text = "name\nPenélope Cruz\nRenée Zellweger\nJosé Ferrer\nBeyoncé\n"
     assert resolve(text.encode().decode("cp1252").encode("mac_roman"), "text/csv").text == text
 
 

@@ -26,9 +26,9 @@ _NARROW_AFTER_LINE = {
 Stretch = tuple[bytes, str | None]  # its bytes, and its byte order if it is UTF-16
 
 
-def decode_appended(document: Document, options: Options) -> Decoded | None:
+def decode_appended(document: Document, bom: str | None, options: Options) -> Decoded | None:
     """None unless the body has lines of both kinds."""
-    stretches = list(_stretches(document.body, options))
+    stretches = list(_stretches(document.body, bom, options))
     orders = {order for _, order in stretches}
     if (
         None not in orders
@@ -49,8 +49,11 @@ def decode_appended(document: Document, options: Options) -> Decoded | None:
     return Decoded(Verdict(main, Detection(main, "structure")), "".join(texts), log)
 
 
-def _stretches(body: bytes, options: Options) -> Iterator[Stretch]:
+def _stretches(body: bytes, bom: str | None, options: Options) -> Iterator[Stretch]:
     place = 0
+    if bom in _NARROW_AFTER_LINE:
+        place = _end_of_wide(body, 0, bom, options)
+        yield body[:place], bom
     while (nul := body.find(b"\0", place)) >= 0:
         # The byte of a line feed is also half of many characters in UTF-16.
         start = max(place, body.rfind(b"\n", place, nul) + 1)

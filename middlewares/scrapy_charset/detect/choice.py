@@ -56,7 +56,7 @@ def detect(
         )
     label_weights = label_weights_of(declarations, options, document.is_utf8)
     if b"\0" in document.body and (
-        wide := decode_recoded(document) or decode_appended(document, options)
+        wide := decode_recoded(document) or decode_appended(document, declarations.bom, options)
     ):
         return wide if by_block else Decoded(wide.verdict._replace(is_refuted=True))
     has_controls = count_controls(document.body) > 0

@@ -40,6 +40,7 @@ from scrapy_charset.kernels.layout import (
     NO_SCRIPT,
     ORDER,
     PLAIN_LETTER,
+    RARITY,
     SCRIPT,
     SHAPE,
     START_OF_TEXT,
@@ -240,9 +241,10 @@ class Pricer:
             letter = self.characters[row + LETTER]
             if letter and family == UNKNOWN_LANGUAGE:
                 plain = self.characters[row + PLAIN_LETTER]
-                total += self.prices.accent if plain != letter else 0
                 if plain == NO_PLAIN_LETTER and in_word:
+                    total += max(self.prices.accent, self.characters[row + RARITY] // 2)
                     continue
+                total += self.prices.accent if plain != letter else 0
                 letter = plain
             if letter and cell & GONE:
                 total += self.prices.gone_letter - deposit

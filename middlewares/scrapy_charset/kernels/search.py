@@ -43,6 +43,8 @@ NOT_YET = -ENDLESS
 # With more characters beyond ASCII, the words around them tip nothing. A few show the language.
 FEW_CHARACTERS, CONTEXT_WORDS = 6, 8
 SURE_CHARACTERS = 4
+# Nearly any single byte is one of these in Shift_JIS, so they count as symbols.
+HALF_WIDTHS = 0xFF00
 SHARES = 1024
 # The turns of the search.
 FIRST, IN_UTF8, IN_LEGACY, IN_WORN_UTF8 = range(4)
@@ -229,7 +231,6 @@ class Search:
         self.gain = self.doubt = self.digest = self.excess = self.letters = self.last_word = 0
         self.sound_price = self.prices.partly_sound
         self.keep_price = self.sound_price + self.trust
-        self.sound_price -= self.prices.often_partial if self.ways[row + IS_COMMON] else 0
         self.run_price = self.prices.partly_sound_legacy + self.trust
         self.pricer.script = START_OF_TEXT
         self.family = self.ways[row + FAMILY]
@@ -241,6 +242,8 @@ class Search:
                 self.lattice.strays or self.lattice.broken or self.ways[row + TWINS] >= 0
             )
             self.family = ANY_LANGUAGE if is_whole else self._family_of_context()
+            if self.ways[row + IS_COMMON] and self.lattice.pairs:
+                self.sound_price -= self.prices.often_partial
             self.lattice.begin(self.ways[row + WEAR], self.ways[row + TWINS], self.family)
         start = word = 0
         while word < self.words:
@@ -369,7 +372,7 @@ class Search:
         first, last = self.reader.base + start, self.reader.base + end
         for place in range(start, end):
             cell = self.pricer.cells[self.reader.base + place]
-            is_new = cell != self.reader.seen[place] and cell & CODE > 127
+            is_new = cell != self.reader.seen[place] and 127 < cell & CODE < HALF_WIDTHS
             if is_new and end - start > 1 and self.pricer.trait(cell, LETTER):
                 self.letters += 1
                 is_word = end - start == 2 and self._is_also_sound(cell, word)
