@@ -20,7 +20,7 @@ from scrapy_charset.repair.screening import may_be_damaged, suspect_words, suspe
 
 # Above the 50 MB that a sitemap may be. A larger body is decoded and judged, but not repaired.
 REPAIR_LIMIT = 64 * 1024 * 1024
-FEW_WORDS = 64
+FEW_CHARACTERS = 1200
 
 _DEFAULTS = Options()
 
@@ -114,7 +114,7 @@ def start_resolving(
     sound = Resolution(partial(_text, document, encoding), provenance)
     words = None if outcome.log or not judges_prose else suspect_words(document, encoding)
     # A few words take less time to search than to hand over to a thread.
-    if words is not None and len(words) <= FEW_WORDS:
+    if words is not None and sum(map(len, words)) <= FEW_CHARACTERS:
         if not may_be_damaged(words, lambda: sound.text):
             return sound
         words = None

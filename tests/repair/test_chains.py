@@ -5,7 +5,7 @@ import random
 import pytest
 
 from scrapy_charset import repair_column, repair_text, resolve
-from scrapy_charset.repair import layers
+from scrapy_charset.repair import group
 
 
 @pytest.mark.parametrize(
@@ -72,6 +72,6 @@ def test_past_the_limit_of_work_odd_text_is_lost_and_unchanged(monkeypatch):
     rng = random.Random(0)
     text = "\n".join("".join(rng.choices("ъыьэщжюя", k=9)) for _ in range(50))
     assert repair_text(text).status == "clean"
-    monkeypatch.setattr(layers, "MOST_IN_VAIN", 100)
+    monkeypatch.setattr(group, "MOST_IN_VAIN", 100)
     fixed = repair_text(text)
     assert (fixed.text, fixed.status) == (text, "lost")

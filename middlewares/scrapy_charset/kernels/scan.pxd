@@ -51,6 +51,8 @@ cdef class Scanner:
     cdef Int _number(self, Int place, Int base, Int most_digits) except? -1 nogil
     @cython.locals(is_gap=bint)
     cdef Int _escape(self, Int place) except? -1 nogil
+    @cython.locals(is_word=bint)
     cdef bint _is_mark(self, Int place) except? -1 nogil
+    cdef bint _is_in_code(self, Int place, Int step) except? -1 nogil
     cdef inline bint _is_in_word(self, Int byte) except? -1 nogil
     cdef int _note(self, Int start, Int end) except? -1 nogil

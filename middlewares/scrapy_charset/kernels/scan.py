@@ -244,17 +244,30 @@ class Scanner:
         """Whether a question mark is one of a run, or could be a letter of a word or a space."""
         if self._byte(place + 1) == 0x3F and self._byte(place + 2) == 0x3F:
             return True
-        first, end = place, place + 1
+        first, end, is_word = place, place + 1, False
         while place - first < PIECE and self._is_in_word(self._byte(first - 1)):
             first -= 1
         while end - place < PIECE and self._is_in_word(self._byte(end)):
             end += 1
         if marks.is_misplaced(self._byte(place - 1), self._byte(place + 1)):
-            if self._byte(end) > 127:
-                return True
+            is_word = self._byte(end) > 127
         elif end == place + 1 or not marks.may_start_word(self._byte(first - 1)):
             return False
-        return marks.may_end_word(self._byte(end), self._byte(end + 1))
+        is_word = is_word or marks.may_end_word(self._byte(end), self._byte(end + 1))
+        return is_word and not (self._is_in_code(place, -1) or self._is_in_code(place, 1))
+
+    def _is_in_code(self, place: int, step: int) -> bool:
+        """Scripts and URLs are full of question marks, beside signs that prose has not."""
+        for _ in range(PIECE):
+            place += step
+            byte = self._byte(place)
+            if byte in (0x3D, 0x7B, 0x7D) or (
+                byte in (0x26, 0x2F) and byte == self._byte(place + 1)
+            ):
+                return True
+            if byte <= 0x22 or byte in (0x27, 0x3C, 0x3E):
+                break
+        return False
 
     def _is_in_word(self, byte: int) -> bool:
         return 0x61 <= byte | 0x20 <= 0x7A or byte == 0x3F

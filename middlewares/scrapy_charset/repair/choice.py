@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from scrapy_charset.model.channels import Channel
 from scrapy_charset.model.weights import weights
-from scrapy_charset.repair.table import DESTROYED, Entry, lone_prices
+from scrapy_charset.repair.lineup import DESTROYED, lone_prices
+from scrapy_charset.repair.table import Entry
 
 FEW_FIELDS = 16
 
@@ -33,14 +34,12 @@ class Choice(NamedTuple):
     whole: Channel | None
 
 
-def choose(table: Sequence[Row], size: int, complete: Callable[[Channel, float], None]) -> Choice:
-    """`size` counts the fields of the group, some of which may have no row.
-
-    The table starts with the entries that gain. `complete` gives a channel's entry to the rows
+def choose(table: Sequence[Row], complete: Callable[[Channel, float], None]) -> Choice:
+    """The table starts with the entries that gain. `complete` gives a channel's entry to the rows
     where it has no evidence, with so many bits of trust.
     """
     shared: dict[Channel, float] = {}
-    whole = None
+    whole, size = None, len(table)
     tried: set[Channel] = set()
     while len(table) > 1 and (channel := _best_shown(table, size, shared, tried)):
         tried.add(channel)

@@ -9,7 +9,8 @@ from scrapy_charset.formats.addresses import is_address
 from scrapy_charset.formats.edits import edited
 from scrapy_charset.formats.fields import Field, in_text
 from scrapy_charset.options import Options
-from scrapy_charset.repair.layers import Context, repair
+from scrapy_charset.repair.group import Context
+from scrapy_charset.repair.layers import repair
 from scrapy_charset.repair.screening import may_be_damaged, suspects_in
 from scrapy_charset.repair.span import Span
 

@@ -1,5 +1,6 @@
 """Whether a body is worth tokenising. The scan lists its odd words, and those are searched."""
 
+import math
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -15,6 +16,7 @@ from scrapy_charset.model.ways import table
 from scrapy_charset.model.weights import DERIVED, prices, weights
 from scrapy_charset.repair import certain
 from scrapy_charset.repair.choice import net_of
+from scrapy_charset.repair.lineup import DESTROYED
 from scrapy_charset.repair.table import Prose, costs
 
 # Past these, it is quicker to tokenise the page than to look at the lines of a word.
@@ -49,8 +51,7 @@ def is_suspect(text: str) -> bool:
 def _read(words: list[bytes] | None, encoding: str) -> Suspects:
     if not words:
         return None if words is None else []
-    joined = b"\n".join(words)
-    return escapes.read(decode(joined, encoding).replace("\\\\u", "\\u"), Syntax.ANY).split("\n")
+    return decode(b"\n".join(words), encoding).split("\n")
 
 
 def may_be_damaged(words: Suspects, whole: Callable[[], str] | None = None) -> bool:
@@ -58,10 +59,7 @@ def may_be_damaged(words: Suspects, whole: Callable[[], str] | None = None) -> b
 
     If the `whole` text is at hand, such a word is searched again in its lines.
     """
-    if not words:
-        return words is None
-    joined = " ".join(words)
-    if LOST in joined or certain.shows_damage(joined):
+    if words is None:
         return True
     close = []
     for word in filter(_contenders, words):
@@ -82,17 +80,24 @@ def may_be_damaged(words: Suspects, whole: Callable[[], str] | None = None) -> b
 # The pages of a site have many of their odd words in common.
 @lru_cache(maxsize=8192)
 def _contenders(word: str) -> dict[Channel, float]:
-    return {entry.channel: net_of(entry, {}) for entry in costs(Prose(word)) if entry.digest}
+    text = _unescaped(word)
+    if LOST in text or certain.shows_damage(text):
+        return {DESTROYED: math.inf}
+    return {entry.channel: net_of(entry, {}) for entry in costs(Prose(text)) if entry.digest}
 
 
 DERIVED.append(_contenders.cache_clear)
 
 
+def _unescaped(raw: str) -> str:
+    return escapes.read(raw.replace("\\\\u", "\\u"), Syntax.ANY)
+
+
 def _lines_with(word: str, text: str) -> list[str]:
-    """Empty if it was written with escapes, and so is not found. It stops at one too many."""
+    """It stops at one too many."""
     lines: dict[str, None] = {}
     end = 0
     while len(lines) <= MOST_LINES and (start := text.find(word, end)) >= 0:
         before, end = text[max(end, start - REACH) : start], start + len(word)
         lines[_EDGE.split(before)[-1] + word + _EDGE.split(text[end : end + REACH], 1)[0]] = None
-    return [escapes.read(line, Syntax.ANY) for line in lines]
+    return list(map(_unescaped, lines))

@@ -6,29 +6,24 @@ import unicodedata
 from array import array
 from codecs import utf_32_le_decode
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
-from scrapy_charset.decoding import UTF8
 from scrapy_charset.kernels import layout
 from scrapy_charset.kernels.layout import FOUND_COLUMNS, STEPS_PER_BIT
 from scrapy_charset.kernels.marks import Marks
 from scrapy_charset.kernels.search import Search
-from scrapy_charset.model.alphabets import script_of
-from scrapy_charset.model.channels import Channel, channels, recodings, rows
-from scrapy_charset.model.hypotheses import families, family_of, hypotheses
+from scrapy_charset.model.channels import Channel, channels, rows
 from scrapy_charset.model.text_model import USUAL_SIZE, cells_of, new_lattice, per_thread
-from scrapy_charset.model.ways import Way, as_rows, table
-from scrapy_charset.model.weights import DERIVED, prices, steps, weights
+from scrapy_charset.model.ways import as_rows
+from scrapy_charset.model.weights import prices, steps
 from scrapy_charset.repair import recoding
+from scrapy_charset.repair.lineup import DESTROYED, family_scripts, in_order, ways
 from scrapy_charset.repair.recoding import Parts
 
 # In characters, with no space or line end to cut at. A longer field is not searched.
 LONGEST_FIELD = 1_000_000
-# Letters that were replaced by a mark. Nothing can be read back through it.
-DESTROYED = Channel("", "")
 
 _MARK = re.compile("|".join(map(re.escape, rows()["destroyed"]["marks"])))
 # Mojibake that was normalised to NFD, as macOS does with the names of files.
@@ -78,64 +73,9 @@ class Entry(NamedTuple):
     reading: Reading | None = None
 
 
-@cache
-def _ways() -> dict[Channel, Way]:
-    return {channel: _way_of(channel) for channel in channels()}
-
-
-def _way_of(channel: Channel) -> Way:
-    way = Way(table("encoders", channel.table), is_common=channel.common)
-    if channel.written == UTF8:
-        wear = table("wear", channel.table) if channel.worn else layout.NO_TABLE
-        return way._replace(wear=wear, twins=table("twins", channel.table))
-    language = next(h.language for h in hypotheses() if h.encoding == channel.written)
-    family = layout.ANY_LANGUAGE if channel.common else family_of(language)
-    return way._replace(written=table("decoders", channel.written), family=family)
-
-
-@cache
-def lone_prices() -> dict[Channel, float]:
-    """How unlikely each kind of damage is, in bits, in a field that stands alone."""
-
-    def kind(channel: Channel, way: Way) -> str:
-        if channel.written == UTF8:
-            return "misread_utf8"
-        if channel.common:
-            return "stray_control"
-        return (
-            "misread_latin" if _family_scripts()[way.family] == layout.LATIN else "misread_legacy"
-        )
-
-    found = {c: weights()[kind(c, way)] + c.rarity for c, way in _ways().items()}
-    found |= {c: weights()["misread_utf8"] + c.rarity for c in recodings()}
-    return found | {DESTROYED: weights()["destroyed"]}
-
-
-@cache
-def _family_scripts() -> memoryview:
-    scripts = [script_of(members[0]) for members in families().values()]
-    return memoryview(array("i", [layout.NO_SCRIPT] * (layout.UNKNOWN_LANGUAGE + 1) + scripts))
-
-
-@cache
-def _chosen(only: Channel | None, first: Channel | None = None) -> memoryview:
-    """Numbers and prices. Channels with one table are neighbours, and the commonest go first."""
-    lone = lone_prices()
-    ranks = {c.table: lone[c] for c in sorted(channels(), key=lambda c: -lone[c])}
-    ranks[channels()[0].table] = 0
-    chosen = [only] if only else sorted(channels(), key=lambda c: (ranks[c.table], c.table))
-    chosen.sort(key=lambda channel: channel is not first)
-    return memoryview(
-        array("i", [n for c in chosen for n in (channels().index(c), steps(lone[c]))])
-    )
-
-
-DERIVED.extend((lone_prices.cache_clear, _chosen.cache_clear))
-
-
 class _Kernels:
     def __init__(self, size: int = USUAL_SIZE) -> None:
-        self.search = Search(new_lattice(size), as_rows(_ways().values()), _family_scripts())
+        self.search = Search(new_lattice(size), as_rows(ways().values()), family_scripts())
         destroyed = rows()["destroyed"]
         both = "".join(
             [c + (c.upper() if len(c.upper()) == 1 else c) for c in destroyed["stand_ins"]]
@@ -189,8 +129,8 @@ def costs(
     """
     kernels, text, cells = _prepared(field, familiar, trust)
     row = []
-    if (not only or only in _ways()) and not text.isascii():
-        count = kernels.search.search(cells, _chosen(only, first), kernels.found)
+    if (not only or only in ways()) and not text.isascii():
+        count = kernels.search.search(cells, in_order(only, first), kernels.found)
         found = kernels.found[: count * FOUND_COLUMNS].tolist()
         for number in range(count):
             way, gain, doubt, digest = found[number * FOUND_COLUMNS : (number + 1) * FOUND_COLUMNS]
@@ -221,7 +161,7 @@ def _recoded(text: str) -> Iterator[Entry]:
 
 def reading_of(field: Prose, channel: Channel, trust: float = 0) -> Reading:
     kernels, text, cells = _prepared(field, b"", trust)
-    kernels.search.read(cells, _chosen(channel)[0])
+    kernels.search.read(cells, in_order(channel)[0])
     return kernels.reading(field, text, channel)
 
 

@@ -1,14 +1,16 @@
 """Repair the prose of a document or a string, and say what state it is in."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from scrapy_charset.document import oddity
 from scrapy_charset.formats.edits import edited
+from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.fields import Field, is_one_field
 from scrapy_charset.formats.prose import Format, prose_of
 from scrapy_charset.options import Options
-from scrapy_charset.repair.layers import Context, repair
+from scrapy_charset.repair.group import Context
+from scrapy_charset.repair.layers import repair
 from scrapy_charset.repair.span import Span
 from scrapy_charset.repair.tally import RepairedText, Tally
 
@@ -55,43 +57,32 @@ def repair_prose(
     text: str, form: Format, language: str | None, options: Options, may_change: bool = True
 ) -> RepairedText:
     """Unless it `may_change` the text, what could be restored is reported as unreadable."""
-    output, context = _Output(text), Context(options, language, may_change)
-    for fields in _batches(prose_of(text, form)):
-        # A field that is repeated is searched once, and is no more evidence than it was at first.
-        keys = [(text[start:end], syntax, verbatim) for start, end, syntax, verbatim in fields]
-        spans = {key: Span(*key) for key in dict.fromkeys(keys)}
-        prose = [span for key, span in spans.items() if not key[2]]
-        if may_change or not output.tally.is_unreadable:
-            repair(prose, [span for key, span in spans.items() if key[2]], context)
-        output.add(fields, [spans[key] for key in keys])
-    return output.finish()
-
-
-def _batches(fields: Iterable[Field]) -> Iterator[list[Field]]:
-    batch, size = [], 0
-    for field in fields:
-        batch.append(field)
-        size += field.end - field.start
-        if size > CHARACTERS_AT_ONCE:
-            yield batch
-            batch, size = [], 0
-    yield batch
-
-
-class _Output:
-    """The document with its changed fields written back, and the tally of what was found."""
-
-    def __init__(self, text: str) -> None:
-        self._text, self.tally = text, Tally()
-        self._edits: list[tuple[int, int, str]] = []
-        self._shift = 0
-
-    def add(self, fields: list[Field], spans: list[Span]) -> None:
-        for field, span in zip(fields, spans, strict=True):
-            self.tally.add(span, not field.verbatim, field.start + self._shift)
+    context, tally = Context(options, language, may_change), Tally()
+    edits: list[tuple[int, int, str]] = []
+    shift = 0
+    fields = prose_of(text, form)
+    while batch := _next_batch(text, fields):
+        spans = list(dict.fromkeys(batch.values()))
+        if may_change or not tally.is_unreadable:
+            prose = [span for span in spans if not span.verbatim]
+            repair(prose, [span for span in spans if span.verbatim], context)
+        for start, span in batch.items():
+            if span.steps or span.is_lost:
+                tally.add(span, not span.verbatim, start + shift)
             if span.steps:
-                self._edits.append((field.start, field.end, span.raw))
-                self._shift += len(span.raw) - len(span.received)
+                edits.append((start, start + len(span.received), span.raw))
+                shift += len(span.raw) - len(span.received)
+    return tally.result(edited(text, edits))
 
-    def finish(self) -> RepairedText:
-        return self.tally.result(edited(self._text, self._edits))
+
+def _next_batch(text: str, fields: Iterator[Field]) -> dict[int, Span]:
+    """By their starts. A field that is repeated is one span, and no more evidence than at first."""
+    batch: dict[int, Span] = {}
+    known: dict[tuple[str, Syntax, bool], Span] = {}
+    size = 0
+    for start, end, syntax, verbatim in fields:
+        key = (text[start:end], syntax, verbatim)
+        batch[start] = known[key] = known.get(key) or Span(*key)
+        if (size := size + end - start) > CHARACTERS_AT_ONCE:
+            break
+    return batch
