@@ -26,6 +26,20 @@ def test_lines_that_were_appended_in_another_width_are_restored(kinds, language,
     assert (found.text, found.provenance.status) == (text * len(kinds), "repaired")
 
 
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [('{"a":"x"}\n' * 5, "utf-8"), ('{"a":"José"}\r\n', "utf-16")],
+        [('{"a":"x"}\n', "utf-8"), ('{"a":"Jose"}\r\n', "utf-16-le")],
+        [("id,name\r\n1,Anna\r\n", "utf-16"), ("3,Carl", "utf-8")],
+        [('{"a":"Anna"}\r\n', "utf-16")] * 3,
+    ],
+)
+def test_short_lines_are_restored_too(parts):
+    found = resolve(b"".join(text.encode(codec) for text, codec in parts))
+    assert (found.text, found.provenance.status) == ("".join(t for t, _ in parts), "repaired")
+
+
 def test_the_other_lines_may_be_in_a_legacy_encoding():
     text = lines("ru")
     assert resolve(text.encode("cp1251") + text.encode("utf-16")).text == text * 2

@@ -25,6 +25,12 @@ def test_the_bytes_overrule_a_hint(hint, encoding):
     assert NOTICES["ru"].title in found.text
 
 
+def test_a_hint_wins_over_utf8_that_is_valid_by_chance_but_not_over_true_utf8():
+    options = Options(hint="windows-1250")
+    assert resolve("PÍŠE,VÝŠKA,MŮŽE".encode("cp1250"), options=options).text == "PÍŠE,VÝŠKA,MŮŽE"
+    assert resolve("Café".encode(), options=options).provenance.encoding == "UTF-8"
+
+
 def test_repair_stays_on_under_a_hint():
     assert resolve("<p>CafÃ©</p>".encode(), options=Options(hint="cp1254")).text == "<p>Café</p>"
 

@@ -14,6 +14,8 @@ from scrapy_charset.repair import group
         ("PenÌ©lope", "Penélope"),
         ("Ren\u0329e and Fran\u0324ois", "Renée and François"),
         ("won‰Ûªt", "won’t"),
+        ("Bj√É¬∂rk Gu√É¬∞mundsd√É¬≥ttir", "Björk Guðmundsdóttir"),
+        ("Caf√É¬©", "Café"),
         ("only å£9", "only £9"),
         ("Sí£o Paulo", "São Paulo"),
         ("Itäó»s here", "It’s here"),
@@ -36,7 +38,7 @@ def test_the_chain_is_undone(seen, meant):
     "seen",
     [
         "Apï¿",
-        "Brasí_lia",
+        "BrasÌ_lia",
         "M鐭 G鑴 Chua Cay Noodles",
         "1994?/?法国?/?剧情",
         b"Thank you, and come back".decode("utf-16-le"),
@@ -49,7 +51,18 @@ def test_plain_damage_that_cannot_be_restored_is_left_and_called_lost(seen):
 
 @pytest.mark.parametrize(
     "text",
-    ["邱靖璋", "â bag o'r", "\ue608", "Photostoсks", "NASA® and VISA™", "aquí_está", "卄乇ㄥㄥㄖ"],
+    [
+        "邱靖璋",
+        "Meia de LÃ\xa0PURA",
+        "Disco Rí_gido",
+        "19??-??-??",
+        "â bag o'r",
+        "\ue608",
+        "Photostoсks",
+        "NASA® and VISA™",
+        "aquí_está",
+        "卄乇ㄥㄥㄖ",
+    ],
 )
 def test_sound_text_that_a_chain_could_have_made_stays(text):
     fixed = repair_text(text)
@@ -61,11 +74,15 @@ def test_a_legacy_file_that_holds_mojibake_is_read_as_it_repairs_best():
     assert resolve(text.encode().decode("cp1252").encode("mac_roman"), "text/csv").text == text
 
 
+def test_a_letter_that_mac_roman_could_not_save_is_not_guessed():
+    assert repair_text("DÃ?sseldorf StraÃŸe").text == "D\ufffdsseldorf Straße"
+
+
 def test_a_mark_that_ends_a_name_is_a_loss_only_in_a_column_with_other_losses():
-    names = ["STOJKOVI?", "Can We Go Up?"]
+    names = ["STOJKOVI?", "Can We Go Up?", "OK?"]
     losses = ["S\ufffdNCHEZ", "K\ufffdPKE", "SIM\ufffdO"]
-    assert repair_column(names).statuses == ["clean", "clean"]
-    assert repair_column(names + losses).statuses[:2] == ["lost", "clean"]
+    assert repair_column(names).statuses == ["clean"] * 3
+    assert repair_column(names + losses).statuses[:3] == ["lost", "clean", "clean"]
 
 
 def test_past_the_limit_of_work_odd_text_is_lost_and_unchanged(monkeypatch):

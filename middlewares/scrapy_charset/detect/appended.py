@@ -1,6 +1,7 @@
 """Lines of UTF-16 among other lines, as when a program appends to another's log or export."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -8,6 +9,7 @@ from scrapy_charset.decoding import BOM, LOST, UTF8, WESTERN, as_misread_bytes, 
 from scrapy_charset.detect.race import likeliest_encoding
 from scrapy_charset.detect.verdict import Decoded, Verdict
 from scrapy_charset.document import Document
+from scrapy_charset.formats.patterns import pattern
 from scrapy_charset.model.text_model import cost_with_controls
 from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
@@ -17,24 +19,21 @@ from scrapy_charset.repair_log import EXAMPLE_LENGTH, RepairLog
 # In bytes. So much of a stretch is priced.
 SAMPLE = 128
 _NARROW = rb"[^\0-\x08\x0e-\x1f]"
-_NARROW_LINES = _NARROW + rb"{8,}(?:(?<=\n)|\Z)"
-_NARROW_AFTER_LINE = {
-    "UTF-16LE": re.compile(rb"\n\0(?=(%b))" % _NARROW_LINES),
-    "UTF-16BE": re.compile(rb"\0\n(?=(%b))" % _NARROW_LINES),
+_NARROW_LINES = _NARROW + rb"{5,}(?:\Z|(?<=[^\0]{7}\n))"
+_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
+_START_AFTER_LINE = {
+    "UTF-16LE": pattern(rb"\n\0(?=(\xff\xfe(?=..)|%b))" % _NARROW_LINES),
+    "UTF-16BE": pattern(rb"\0\n(?=(\xfe\xff(?=..)|%b))" % _NARROW_LINES),
 }
 
 Stretch = tuple[bytes, str | None]  # its bytes, and its byte order if it is UTF-16
 
 
 def decode_appended(document: Document, bom: str | None, options: Options) -> Decoded | None:
-    """None unless the body has lines of both kinds."""
+    """None unless the body has lines of both kinds, or a new byte order mark after a line."""
     stretches = list(_stretches(document.body, bom, options))
     orders = {order for _, order in stretches}
-    if (
-        None not in orders
-        or len(orders) == 1
-        or not all(map(options.permits, filter(None, orders)))
-    ):
+    if len(stretches) < 2 or not all(map(options.permits, filter(None, orders))):
         return None
     rest = b"".join([data for data, order in stretches if not order])
     if b"\0" in rest:
@@ -43,7 +42,7 @@ def decode_appended(document: Document, bom: str | None, options: Options) -> De
     main, log, texts = stretches[0][1] or narrow, RepairLog(), []
     for data, order in stretches:
         texts.append(text := decode(data, encoding := order or narrow).removeprefix(BOM))
-        if encoding != main:
+        if encoding != main or (len(texts) > 1 and data.startswith(_MARKS)):
             before = decode(data[: 2 * EXAMPLE_LENGTH], main)
             log.note(Step.MIXED, encoding, main, 1, before, text)
     return Decoded(Verdict(main, Detection(main, "structure")), "".join(texts), log)
@@ -51,7 +50,7 @@ def decode_appended(document: Document, bom: str | None, options: Options) -> De
 
 def _stretches(body: bytes, bom: str | None, options: Options) -> Iterator[Stretch]:
     place = 0
-    if bom in _NARROW_AFTER_LINE:
+    if bom in _START_AFTER_LINE:
         place = _end_of_wide(body, 0, bom, options)
         yield body[:place], bom
     while (nul := body.find(b"\0", place)) >= 0:
@@ -75,13 +74,15 @@ def _is_narrow(sample: bytes, options: Options) -> bool:
     cost = min(
         _cost(sample, name) for name in (UTF8, likeliest_encoding(Document(sample), options))
     )
-    return cost + weights()["switch"] < min(_cost(sample, order) for order in _NARROW_AFTER_LINE)
+    if sample.isascii():  # ids and JSON are no language
+        cost = min(cost, weights()["text_byte"] * len(sample))
+    return cost + weights()["switch"] < min(_cost(sample, order) for order in _START_AFTER_LINE)
 
 
 def _byte_order(sample: bytes) -> str | None:
     """None unless the first line is text in UTF-16, and better text than as single bytes."""
     costs = {}
-    for order in _NARROW_AFTER_LINE:
+    for order in _START_AFTER_LINE:
         line = "".join(decode(sample[: len(sample) & ~1], order).partition("\n")[:2])
         data = sample[: 2 * len(line)]
         if not {LOST, "\0"} & set(line[:-1]) and _cost(data, order) < _cost(data, WESTERN):
@@ -90,9 +91,9 @@ def _byte_order(sample: bytes) -> str | None:
 
 
 def _end_of_wide(body: bytes, start: int, order: str, options: Options) -> int:
-    for found in _NARROW_AFTER_LINE[order].finditer(body, start):
+    for found in _START_AFTER_LINE[order].finditer(body, start):
         sample = body[found.start(1) : min(found.end(1), found.start(1) + SAMPLE)]
-        if (found.end() - start) % 2 == 0 and _is_narrow(sample, options):
+        if (found.end() - start) % 2 == 0 and (sample in _MARKS or _is_narrow(sample, options)):
             return found.end()
     return len(body)
 

@@ -73,9 +73,10 @@ def label_weights_of(declarations: Declarations, options: Options, is_utf8: bool
     if len(found) > 1 and (obeyed := decoder_of(declarations.browser_encoding or "")) in found:
         found[obeyed] += tuned["obeyed_label"]
     hint = None if options.hinted_language else options.hint
-    # A site that needs a hint has pages in UTF-8 too, and those speak for themselves.
-    if hint and options.permits(hint) and not (is_utf8 and keeps_ascii(hint)):
-        found[decoder_of(hint)] = found.get(decoder_of(hint), 0) + tuned["user_hint"]
+    if hint and options.permits(hint):
+        # A site that needs a hint has pages in UTF-8 too, and those speak for themselves.
+        weight = tuned["default_label" if is_utf8 and keeps_ascii(hint) else "user_hint"]
+        found[decoder_of(hint)] = found.get(decoder_of(hint), 0) + weight
     return tuple(found.items())
 
 

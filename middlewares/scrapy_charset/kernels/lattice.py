@@ -224,8 +224,10 @@ class Lattice:
             is_word = self.pricer.trait(first, LETTER) != 0 and (
                 cell > 0xFF or (cell < 0xC0 and follows_letter)
             )
-        is_last = self._as_seen(stop - 1) == 0x2019 or not self.pricer.trait(
-            self._as_seen(stop), LETTER
+        last, following = self._as_seen(stop - 1), self._as_seen(stop)
+        is_last = last == 0x2019 or not self.pricer.trait(following, LETTER)
+        is_last = is_last or (
+            last == 0xA0 and self.pricer.trait(following, TRAITS) & IS_CAPITAL > 0
         )
         return self.prices.look_alike if is_word and is_last else 0
 

@@ -31,7 +31,9 @@ cdef class Marks:
     cdef bint _is_gap(self, Int cell) except? -1 nogil
     cdef bint _is_in_word(self, Int cell) except? -1 nogil
     cdef bint _is_letter(self, Int place) except? -1 nogil
-    @cython.locals(goes_on=bint)
+    @cython.locals(is_short=bint, has_digit=bint, is_parted=bint, step=Int, place=Int)
+    cdef bint _is_in_number(self, Int start, Int end) except? -1 nogil
+    @cython.locals(goes_on=bint, is_run=bint)
     cdef Int _in_runs(self, Int start, Int end) except? -1 nogil
     @cython.locals(is_word=bint, is_between_scripts=bint)
     cdef Int _in_gaps(self, Int start, Int end) except? -1 nogil

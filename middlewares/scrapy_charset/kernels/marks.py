@@ -103,7 +103,8 @@ class Marks:
             stop = start + 1
             while stop < end and self._at(stop) == self._at(start):
                 stop += 1
-            if stop - start > 1 and self._is_mark(self._at(start)):
+            is_run = stop - start > 1 and self._is_mark(self._at(start))
+            if is_run and not self._is_in_number(start, stop):
                 goes_on = is_alphanumeric(self._at(stop))
                 if self._is_letter(start - 1) or self._at(start - 1) in (0x21, 0x29):
                     count += max(0, stop - start - EMPHASIS) if goes_on else 0
@@ -113,6 +114,17 @@ class Marks:
                     count += stop - start
             start = stop
         return count
+
+    def _is_in_number(self, start: int, end: int) -> bool:
+        """Digits that nobody knew, as in the date `19??-??-??`."""
+        is_short, has_digit = end - start <= EMPHASIS, False
+        for step in range(-1, 2, 2):
+            place = start + step
+            while (place - start) * step < LONGEST_WORD and 0x2D <= self._at(place) <= 0x3F:
+                has_digit = has_digit or 0x30 <= self._at(place) <= 0x39
+                place += step
+        is_parted = 0x2D <= self._at(start - 1) <= 0x2F or 0x2D <= self._at(end) <= 0x2F
+        return is_short and has_digit and is_parted
 
     def _in_gaps(self, start: int, end: int) -> int:
         """The runs of question marks that stand for no-break spaces."""

@@ -70,7 +70,13 @@ class Splitter:
         self.words.end = 0
         for index in range(words):
             self.words.next()
-            lead = self._gain() + max(-switch, min(switch, lead))
+            # A word that plainly goes on as its stretch does is not worth pricing.
+            if lead > switch and self.words.valid > MOST_STRAYS and not self.words.bad:
+                lead = 2 * switch
+            elif lead < -switch and not self.words.valid:
+                lead = -2 * switch
+            else:
+                lead = self._gain() + max(-switch, min(switch, lead))
             self.leads[index] = lead
         is_utf8 = prefers_utf8
         for index in range(words - 1, -1, -1):

@@ -25,13 +25,13 @@ cdef class Search:
     cdef Ints ways, family_scripts
     cdef Bytes familiar
     cdef readonly Scratch out, edges
-    cdef readonly Int best_net, kept_row, edge_count, inferred
+    cdef readonly Int kept_row, edge_count, inferred
     cdef Scratch word_starts, word_scripts, word_entries, word_costs, leading, totals
     cdef Int families, length, words, gain, doubt, digest, excess, letters, keep_price, sound_price
     cdef Int trust, family, context, floor, last_odd, beyond_ascii, last_word
-    cdef Int run_price, whole, loaded, patience, rivals, count
-    cdef bint is_table, is_exact, has_kept
-    cdef readonly bint is_whole
+    cdef Int run_price, whole, loaded, patience, rivals, count, best_net
+    cdef bint is_table, has_kept
+    cdef readonly bint is_whole, is_exact
     cdef LongScratch spellings, read_keys
     cdef Scratch read_costs, read_scripts, spelled
 

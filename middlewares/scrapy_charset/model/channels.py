@@ -9,6 +9,8 @@ from typing import Any
 from scrapy_charset.decoding import UTF8
 from scrapy_charset.model.hypotheses import MODEL_FOLDER
 
+_ODD_WORD = r"(?<![A-Za-z])[A-Za-z]{0,30}+(?:[^\x00-\x7f]{2,}+[A-Za-z]*+)++"
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Channel:
@@ -44,7 +46,7 @@ def channels() -> tuple[Channel, ...]:
 
 @cache
 def recodings() -> tuple[Channel, ...]:
-    return tuple(Channel(**row) for row in rows()["recodings"])
+    return tuple(Channel(**{"run": _ODD_WORD, **row}) for row in rows()["recodings"])
 
 
 @cache

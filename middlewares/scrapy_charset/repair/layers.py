@@ -26,7 +26,7 @@ from scrapy_charset.repair.table import (
 MOST_LAYERS = 12
 # A reading is a ruin if it has lost one character in so many.
 MOST_LOST = 8
-_NAME = pattern(r"\s*(?:\S{1,30} ){0,2}\S{1,30}\s*")
+_NAME = pattern(r"\s*(?:\S{1,30} ){0,2}\S{4,30}\s*")
 
 
 def repair(spans: Sequence[Span], verbatim: Sequence[Span], context: Context) -> None:
@@ -110,10 +110,8 @@ def _undo(span: Span, entry: Entry, price: float, options: Options) -> bool:
 
 def _is_ruin(reading: Reading) -> bool:
     """Where a good part is lost, the rest is seldom right either."""
-    if LOST not in (text := reading.text):
-        return False
-    losses = text.count(LOST) - sum(seen.count(LOST) for seen, _ in reading.parts)
-    return MOST_LOST * losses > len(BEYOND_ASCII.findall(text))
+    text = reading.text
+    return LOST in text and MOST_LOST * text.count(LOST) > len(BEYOND_ASCII.findall(text))
 
 
 def _undo_verbatim(spans: Sequence[Span], channel: Channel, price: float) -> None:

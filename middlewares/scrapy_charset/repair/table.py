@@ -17,7 +17,7 @@ from scrapy_charset.kernels.search import Search
 from scrapy_charset.model.channels import Channel, channels, rows
 from scrapy_charset.model.text_model import USUAL_SIZE, cells_of, new_lattice, per_thread
 from scrapy_charset.model.ways import as_rows
-from scrapy_charset.model.weights import prices, steps
+from scrapy_charset.model.weights import steps
 from scrapy_charset.repair import recoding
 from scrapy_charset.repair.lineup import DESTROYED, family_scripts, in_order, ways
 from scrapy_charset.repair.recoding import Parts
@@ -138,7 +138,7 @@ def costs(
             evidence = -math.inf if trust else (gain - doubt) / STEPS_PER_BIT
             reading = kernels.reading(field, text, channel) if is_kept and not trust else None
             row.append(Entry(channel, gain / STEPS_PER_BIT, evidence, digest, reading))
-    is_explained = bool(row) and kernels.search.best_net > prices().decisive
+    is_explained = any(entry.channel.common for entry in row) and kernels.search.is_exact
     if (not only or only.run) and not is_explained and _MAY_BE_RECODED.search(text):
         row += [entry for entry in _recoded(text) if only in (None, entry.channel)]
     has_mark = only in (None, DESTROYED) and _MARK.search(text)
