@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrapy_charset.decoding import HIGH_BYTES, LOST, UTF8, decode, is_single_byte, widest_codec
+from scrapy_charset.detect.entrants import stray_encoding
 from scrapy_charset.kernels import layout
 from scrapy_charset.kernels.scan import with_letter_of_name
 from scrapy_charset.model.channels import Channel, channels, rows
@@ -46,6 +47,9 @@ def compute() -> tuple[dict[str, NDArray[np.generic]], dict[str, dict[str, int]]
     places: dict[str, dict[str, int]] = {"decoders": {}, "encoders": {}, "wear": {}, "twins": {}}
     for encoding in sorted({hypothesis.encoding for hypothesis in hypotheses()}):
         places["decoders"][encoding] = _add_decoder(decoders, encoding)
+    places["strays"] = {
+        name: places["decoders"][stray_encoding(name)] for name in places["decoders"]
+    }
     for channel in channels():
         bytes_of, twins = _bytes_of(channel)
         places["encoders"][channel.table] = _add_encoder(encoders, bytes_of)

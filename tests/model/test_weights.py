@@ -2,7 +2,7 @@
 
 import pytest
 
-from scrapy_charset import resolve
+from scrapy_charset import Options, resolve
 from scrapy_charset.model.weights import set_weight, weights
 from tests.cases import body_of, cases
 
@@ -14,7 +14,8 @@ def test_a_body_comes_out_wrong_without_the_weight(name, request):
     case, fitted = CASES[name], weights()[name]
 
     def outcome():
-        found = resolve(body_of(case), case["content_type"], case["url"])
+        options = Options(hint=case.get("hint"))
+        found = resolve(body_of(case), case["content_type"], case["url"], options=options)
         return [found.text, found.provenance.status, "unsure" in found.provenance.findings]
 
     assert outcome() == case["outcome"]

@@ -26,7 +26,7 @@ def entrants() -> tuple[Entrant, ...]:
         grouped.setdefault((h.encoding, family_of(h.language), script_of(h.language)), []).append(h)
     found = [Entrant(UTF8, Way(decoder=table("decoders", WESTERN)))]
     for (encoding, family, script), some in grouped.items():
-        strays = table("decoders", stray_encoding(encoding))
+        strays = table("strays", encoding)
         way = Way(written=table("decoders", encoding), family=family, decoder=strays)
         found.append(Entrant(encoding, way._replace(home_script=script), tuple(some)))
     for channel in channels():

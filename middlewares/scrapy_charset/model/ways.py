@@ -30,7 +30,7 @@ def _places() -> dict[str, dict[str, int]]:
 
 
 def table(kind: str, name: str) -> int:
-    """Where a table of "decoders", "encoders", "wear" or "twins" starts."""
+    """Where a table of "decoders", "strays", "encoders", "wear" or "twins" starts."""
     return _places()[kind].get(name, NO_TABLE)
 
 

@@ -71,7 +71,7 @@ def _undo_layers(
         choice = Group([span.prose for span in spans], len(odd), context).choice()
         undone, again = [], set()
         for index, span in enumerate(spans):
-            span.is_unreadable = index in choice.unreadable
+            span.is_unreadable, span.is_refused = index in choice.unreadable, False
             entry = choice.entries.get(index)
             if entry and _undo(span, entry, choice.prices.get(entry.channel, 0), context.options):
                 undone.append(span)
@@ -104,7 +104,7 @@ def _undo(span: Span, entry: Entry, price: float, options: Options) -> bool:
         reading = reading_of(span.prose, channel, trust)
     if reading and options.permits(channel.written) and (channel.common or not _is_ruin(reading)):
         return span.undo(reading)
-    span.is_unreadable = True
+    span.is_unreadable = span.is_refused = True
     return False
 
 
@@ -126,7 +126,8 @@ def _undo_verbatim(spans: Sequence[Span], channel: Channel, price: float) -> Non
 def _finish(span: Span, context: Context) -> None:
     if reading := certain.reading_of(span.prose.text):
         span.undo(reading)
-    if certain.is_unreadable(span.prose.text) or (span.steps and not context.may_change):
+    is_kept = span.is_refused or (span.steps and not context.may_change)
+    if is_kept or certain.is_unreadable(span.prose.text):
         span.give_up()
 
 

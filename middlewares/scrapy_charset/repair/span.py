@@ -21,15 +21,25 @@ class Undone(NamedTuple):
 class Span:
     """`raw` is how it is now written, and `steps` how it came to that.
 
-    The escapes in a `verbatim` one are the code's own business, and are not read.
+    The escapes in a `verbatim` one are the code's own business, and are not read. One
+    `is_refused` if its best reading may not be written.
     """
 
-    __slots__ = ("is_unreadable", "prose", "raw", "received", "steps", "syntax", "verbatim")
+    __slots__ = (
+        "is_refused",
+        "is_unreadable",
+        "prose",
+        "raw",
+        "received",
+        "steps",
+        "syntax",
+        "verbatim",
+    )
 
     def __init__(self, received: str, syntax: Syntax, verbatim: bool = False) -> None:
         self.received, self.syntax, self.verbatim = received, syntax, verbatim
         self.steps: tuple[Undone, ...] = ()
-        self.is_unreadable = False
+        self.is_unreadable = self.is_refused = False
         self._write(received)
 
     def _write(self, raw: str) -> None:

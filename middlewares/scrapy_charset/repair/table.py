@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
+from scrapy_charset.formats.patterns import pattern
 from scrapy_charset.kernels import layout
 from scrapy_charset.kernels.layout import FOUND_COLUMNS, STEPS_PER_BIT
 from scrapy_charset.kernels.marks import Marks
@@ -27,8 +28,7 @@ LONGEST_FIELD = 1_000_000
 
 _MARK = re.compile("|".join(map(re.escape, rows()["destroyed"]["marks"])))
 # Mojibake that was normalised to NFD, as macOS does with the names of files.
-_ACCENT_AND_SIGN = re.compile("[\u0300-\u030a][\x80-\xbf\u0152-\u02dc\u2013-\u2122]")
-_MAY_BE_RECODED = re.compile("[^\x06-\u1fff\u2013-\u2122]")
+_ACCENT_AND_SIGN = pattern("[\u0300-\u030a][\x80-\xbf\u0152-\u02dc\u2013-\u2122]")
 
 
 class Prose(NamedTuple):
@@ -139,7 +139,7 @@ def costs(
             reading = kernels.reading(field, text, channel) if is_kept and not trust else None
             row.append(Entry(channel, gain / STEPS_PER_BIT, evidence, digest, reading))
     is_explained = any(entry.channel.common for entry in row) and kernels.search.is_exact
-    if (not only or only.run) and not is_explained and _MAY_BE_RECODED.search(text):
+    if (not only or only.run) and not is_explained and _may_be_recoded(text):
         row += [entry for entry in _recoded(text) if only in (None, entry.channel)]
     has_mark = only in (None, DESTROYED) and _MARK.search(text)
     if has_mark and (bits := kernels.marks.gain_of(cells, False) / STEPS_PER_BIT) > 0:
@@ -151,6 +151,11 @@ def gain_of_last_letters(field: Prose) -> float:
     """As that of the destroyed channel, if a mark at the end of a word can be a letter too."""
     kernels, _, cells = _prepared(field, b"", 0)
     return kernels.marks.gain_of(cells, True) / STEPS_PER_BIT
+
+
+def _may_be_recoded(text: str) -> bool:
+    """Each recoding leaves controls, or characters beyond the alphabets and their punctuation."""
+    return min(text, default=" ") < "\x06" or max(text, default=" ") > "\u2122"
 
 
 def _recoded(text: str) -> Iterator[Entry]:

@@ -34,11 +34,16 @@ class RepairedText:
 
 
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, earlier: RepairedText | None = None) -> None:
+        """It goes on from the repairs of an `earlier` pass."""
         self.is_unreadable = False
         self._log = RepairLog()
         self._lost = self._inferred = 0
         self._positions: list[int] = []
+        if earlier:
+            self._inferred = earlier.inferred_characters
+            for repair in earlier.repairs:
+                self._log.add(repair)
 
     def add(self, span: Span, is_prose: bool = True, start: int | None = None) -> None:
         """`start` is where the span stands in the repaired text, if there is one such text."""

@@ -1,7 +1,6 @@
 """Repair the prose of a document or a string, and say what state it is in."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from scrapy_charset.document import oddity
 from scrapy_charset.formats.edits import edited
@@ -9,6 +8,7 @@ from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.fields import Field, is_one_field
 from scrapy_charset.formats.prose import Format, prose_of
 from scrapy_charset.options import Options
+from scrapy_charset.provenance import Finding
 from scrapy_charset.repair.group import Context
 from scrapy_charset.repair.layers import repair
 from scrapy_charset.repair.span import Span
@@ -34,18 +34,7 @@ def repair_text(text: str, language: str | None = None) -> RepairedText:
     check_language(language)
     if not oddity(text):
         return RepairedText(text)
-    result = repair_prose(text, Format.TEXT, language, _DEFAULTS)
-    # A repair can move the edges of fields, so the result is looked at as a second call would.
-    for _ in range(MOST_PASSES - 1):
-        if not result.repairs or not oddity(result.text) or is_one_field(text):
-            break
-        if not (again := repair_prose(result.text, Format.TEXT, language, _DEFAULTS)).repairs:
-            break
-        inferred = result.inferred_characters + again.inferred_characters
-        result = replace(
-            again, repairs=result.repairs + again.repairs, inferred_characters=inferred
-        )
-    return result
+    return repair_prose(text, Format.TEXT, language, _DEFAULTS)
 
 
 def check_language(language: object) -> None:
@@ -57,13 +46,34 @@ def repair_prose(
     text: str, form: Format, language: str | None, options: Options, may_change: bool = True
 ) -> RepairedText:
     """Unless it `may_change` the text, what could be restored is reported as unreadable."""
-    context, tally = Context(options, language, may_change), Tally()
+    context = Context(options, language, may_change)
+    result = _one_pass(text, form, context)
+    for _ in range(MOST_PASSES - 1):
+        if not (result.repairs and _may_change_again(text, result, form)):
+            break
+        if (again := _one_pass(result.text, form, context, result)).text == result.text:
+            break
+        result = again
+    return result
+
+
+def _may_change_again(text: str, result: RepairedText, form: Format) -> bool:
+    """A repair changes what the other fields are evidence for, and can move the edges of lines."""
+    if Finding.UNREADABLE in result.findings:
+        return True
+    return form is Format.TEXT and oddity(result.text) > 0 and not is_one_field(text)
+
+
+def _one_pass(
+    text: str, form: Format, context: Context, earlier: RepairedText | None = None
+) -> RepairedText:
+    tally = Tally(earlier)
     edits: list[tuple[int, int, str]] = []
     shift = 0
     fields = prose_of(text, form)
     while batch := _next_batch(text, fields):
         spans = list(dict.fromkeys(batch.values()))
-        if may_change or not tally.is_unreadable:
+        if context.may_change or not tally.is_unreadable:
             prose = [span for span in spans if not span.verbatim]
             repair(prose, [span for span in spans if span.verbatim], context)
         for start, span in batch.items():
