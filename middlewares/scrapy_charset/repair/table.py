@@ -15,6 +15,8 @@ from scrapy_charset.kernels import layout
 from scrapy_charset.kernels.layout import FOUND_COLUMNS, STEPS_PER_BIT
 from scrapy_charset.kernels.marks import Marks
 from scrapy_charset.kernels.search import Search
+from scrapy_charset.kernels.walk import Walk
+from scrapy_charset.kernels.wording import Wording
 from scrapy_charset.model.channels import Channel, channels, rows
 from scrapy_charset.model.text_model import USUAL_SIZE, cells_of, new_lattice, per_thread
 from scrapy_charset.model.ways import as_rows
@@ -75,24 +77,26 @@ class Entry(NamedTuple):
 
 class _Kernels:
     def __init__(self, size: int = USUAL_SIZE) -> None:
-        self.search = Search(new_lattice(size), as_rows(ways().values()), family_scripts())
+        lattice, numbers = new_lattice(size), as_rows(ways().values())
+        self.walk = Walk(lattice, Wording(lattice.reader, family_scripts()), numbers)
+        self.search = Search(self.walk, numbers)
         destroyed = rows()["destroyed"]
         both = "".join(
             [c + (c.upper() if len(c.upper()) == 1 else c) for c in destroyed["stand_ins"]]
         )
-        self.marks = Marks(self.search.pricer, cells_of(destroyed["marks"]), cells_of(both))
+        self.marks = Marks(lattice.reader.pricer, cells_of(destroyed["marks"]), cells_of(both))
         self.found = memoryview(array("q", bytes(8 * FOUND_COLUMNS * len(channels()))))
-        self.out, self.edges = memoryview(self.search.out), memoryview(self.search.edges)
+        self.out, self.edges = memoryview(self.walk.out), memoryview(self.walk.edges)
 
     def reading(self, field: Prose, text: str, channel: Channel) -> Reading:
-        count = self.search.edge_count
+        count = self.walk.edge_count
         meant = utf_32_le_decode(self.out[: self.edges[2 * count - 1]], "surrogatepass", True)[0]
         parts = [(field.text, meant)]
         if field.has_escapes:
             edges = [0, 0, *self.edges[: 2 * count]]
             ends = pairwise(zip(edges[::2], edges[1::2], strict=True))
             parts = [(text[a:b], meant[c:d]) for (a, c), (b, d) in ends]
-        return Reading(channel, parts, self.search.inferred, self.search.is_whole)
+        return Reading(channel, parts, self.walk.inferred, self.walk.is_whole)
 
 
 _usual_kernels = per_thread(_Kernels)
@@ -107,7 +111,7 @@ def _prepared(field: Prose, familiar: bytes, trust: float) -> tuple[_Kernels, st
     ):
         text = unicodedata.normalize("NFC", text)
     kernels = _usual_kernels() if len(text) <= USUAL_SIZE else _Kernels(len(text))
-    kernels.search.expect(familiar, steps(trust))
+    kernels.walk.expect(familiar, steps(trust))
     cells = cells_of(text)
     if field.escaped and not field.is_all_escaped:
         cells = memoryview(bytearray(cells)).cast("i")
@@ -134,7 +138,7 @@ def costs(
         found = kernels.found[: count * FOUND_COLUMNS].tolist()
         for number in range(count):
             way, gain, doubt, digest = found[number * FOUND_COLUMNS : (number + 1) * FOUND_COLUMNS]
-            channel, is_kept = channels()[way], number == kernels.search.kept_row
+            channel, is_kept = channels()[way], number == kernels.walk.kept_row
             evidence = -math.inf if trust else (gain - doubt) / STEPS_PER_BIT
             reading = kernels.reading(field, text, channel) if is_kept and not trust else None
             row.append(Entry(channel, gain / STEPS_PER_BIT, evidence, digest, reading))
@@ -166,7 +170,7 @@ def _recoded(text: str) -> Iterator[Entry]:
 
 def reading_of(field: Prose, channel: Channel, trust: float = 0) -> Reading:
     kernels, text, cells = _prepared(field, b"", trust)
-    kernels.search.read(cells, in_order(channel)[0])
+    kernels.walk.read(cells, in_order(channel)[0])
     return kernels.reading(field, text, channel)
 
 
