@@ -105,3 +105,37 @@ def test_a_url_ends_with_the_quotes_or_brackets_that_it_stands_in(line):
 def test_quotes_and_brackets_of_its_own_do_not_end_a_url(path):
     text = garbled(f"See https://example.com/{path} now")
     assert read(text, "text/plain") == (text, "clean")
+
+
+@pytest.mark.parametrize("delimiter", ";,|")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "1;http://a.com/x;{0}\n",
+        "1;http://a.com/x?q=1;{0} {0}",
+        "1;www.a.com;12;1.5;;{0};2020/01/02",
+        "{0};https://a.com/thÃ©;{0};mailto:a@b.com;{0}",
+        "1;http://a.com/x;http://b.com/thÃ©;{0}",
+    ],
+)
+def test_a_url_ends_with_the_delimiter_that_it_opens_after(line, delimiter):
+    line = line.replace(";", delimiter)
+    assert read(line.format("MÃ¼ller"), "text/plain") == (line.format("Müller"), "repaired")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "See http://a.com/x,café;thé now",
+        "1;http://a.com/x,café;2",
+        "1,http://a.com/x;café,2",
+        "1,http://a.com/wiki/Paris,_café,2",
+        "1,http://a.com/wiki/A_(b,café),2",
+        "1,http://a.com/@48.1,11.5,17z/café,2",
+        "1,http://a.com/news,12,café.html,2",
+        "1;http://a.com/?a=1&amp;b=2;c=café;2",
+        "See&nbsp;http://a.com/x;café or&#32;http://a.com/x;café",
+    ],
+)
+def test_delimiters_of_its_own_do_not_end_a_url(line):
+    assert read(garbled(line), "text/plain") == (garbled(line), "clean")

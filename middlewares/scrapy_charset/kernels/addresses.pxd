@@ -34,8 +34,13 @@ cdef class Addresses:
     cdef Int follows(self, Int place, Bytes words) except -1 nogil
     @cython.locals(is_www=bint)
     cdef Int host_after(self, Int mark) except -1 nogil
+    cdef Int end_of_url(self, Int host, bint only_ascii) except -1 nogil
+    @cython.locals(place=Int, mark=Int)
+    cdef Int _delimiter_before(self, Int host) except -1 nogil
     @cython.locals(depth=Int, before=Byte, is_quoted=bint, is_query=bint, is_beyond=bint)
-    cdef Int end_of_url(self, Int place, bint only_ascii) except -1 nogil
+    cdef Int _end_of_address(self, Int place, bint only_ascii, Int delimiter) except -1 nogil
+    @cython.locals(is_plain=bint, code=Byte)
+    cdef bint _starts_cell(self, Int place, Int delimiter) except -1 nogil
     cdef bint _ends_string(self, Int place) except -1 nogil
     @cython.locals(is_empty=bint, count=Int, code=Byte)
     cdef Int end_of_argument(self, Int mark) except -1 nogil

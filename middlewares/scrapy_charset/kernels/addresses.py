@@ -127,8 +127,26 @@ class Addresses:
             return self.next
         return mark + 1 if self.follows(mark, MAILTO) else 0
 
-    def end_of_url(self, place: int, only_ascii: bool) -> int:
-        """It ends with the quotes or the brackets that it stands in, as in SQL or BBCode.
+    def end_of_url(self, host: int, only_ascii: bool) -> int:
+        return self._end_of_address(host, only_ascii, self._delimiter_before(host))
+
+    def _delimiter_before(self, host: int) -> int:
+        """The one that the URL opens right after, as in a row of a table. Else 0."""
+        place = host - 1
+        while host - place < LONGEST_NAME and self.at(place) not in b":.":
+            place -= 1
+        mark, place = place, place - 1
+        while mark - place < LONGEST_SCHEME and is_letter(self.at(place)):
+            place -= 1
+        mark, place = place, place - 1
+        while mark - place < LONGEST_NAME and is_in_word(self.at(place)):
+            place -= 1
+        if self.at(mark) == ord(";") and self.at(place - (self.at(place) == ord("#"))) == ord("&"):
+            return 0  # it ends a character reference
+        return self.at(mark) if self.at(mark) in b";,|" else 0
+
+    def _end_of_address(self, place: int, only_ascii: bool, delimiter: int) -> int:
+        """It ends with the quotes, brackets or delimiters that it stands in, as in SQL or BBCode.
 
         Once it has gone beyond ASCII, it also ends where another one starts.
         """
@@ -151,11 +169,28 @@ class Addresses:
                 if not depth:
                     break
                 depth -= 1
-            elif code == ord("|") and not is_query:
+            elif (code == ord("|") and not is_query) or (
+                code == delimiter and not depth and self._starts_cell(following, delimiter)
+            ):
                 break
             is_query, is_beyond = is_query or code == ord("?"), is_beyond or code > 127
             place, before = following, code
         return place
+
+    def _starts_cell(self, place: int, delimiter: int) -> bool:
+        """After a delimiter. In a URL, `Paris,_Texas`, `a,b/c` and `news,12,title.html` go on."""
+        if self.read(place) in b"_%+":
+            return False
+        is_plain = True
+        code = self.read(place)
+        while code > 32 and code != delimiter and code not in b'<>"':
+            place = self.next
+            if code in b"/=" or (code == ord(".") and self._marks_address(code, place)):
+                return False
+            is_plain = is_plain and code < 128 and code != ord("?")
+            code = self.read(place)
+        # Plain ASCII has nothing to repair, so what follows it decides.
+        return not (is_plain and code == delimiter)
 
     def _ends_string(self, place: int) -> bool:
         """After an apostrophe. In a URL, `Rockin',_Rollin'` goes on."""
@@ -174,7 +209,7 @@ class Addresses:
         quote = self.read(mark + 1)
         place = self.next
         if quote not in b"\"'":
-            return self.end_of_url(mark + 1, False)
+            return self._end_of_address(mark + 1, False, 0)
         # CSV and SQL write a quote twice, and so does an empty value.
         count = 1
         while self.read(place) == quote:
