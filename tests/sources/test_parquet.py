@@ -178,3 +178,23 @@ def test_the_result_does_not_depend_on_the_number_of_jobs(tmp_path):
     data = as_parquet(table, row_group_size=2)
     one, two = (Mended(tmp_path, "a.parquet", data, jobs=jobs) for jobs in (1, 2))
     assert (one.copy, one.lines, len(one.lines)) == (two.copy, two.lines, 24)
+
+
+@pytest.mark.parametrize("store_schema", [True, False])
+@pytest.mark.parametrize(
+    ("index", "notes"),
+    [
+        ("__index_level_0__", "not JSON"),
+        ("place", '{"index_columns": [{"kind": "range"}, "place"]}'),
+    ],
+)
+def test_a_pandas_index_stays(tmp_path, index, notes, store_schema):
+    table = pa.table({index: [garbled(WORD)], "dish": [garbled(WORD)]})
+    with pq.ParquetWriter(data := io.BytesIO(), table.schema, store_schema=False) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({"pandas": notes})
+    stored = as_parquet(table.replace_schema_metadata({"pandas": notes}))
+    mended = Mended(tmp_path, "a.parquet", stored if store_schema else data.getvalue())
+    copy = pq.ParquetFile(io.BytesIO(mended.copy)).read()
+    assert copy.to_pylist() == [{index: garbled(WORD), "dish": WORD}]
+    assert [change[:2] for change in mended.changes] == [(1, "dish")]

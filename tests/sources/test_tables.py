@@ -463,8 +463,49 @@ def test_the_ids_and_names_of_a_data_frame_stay(tmp_path, layout, indent, any_bl
     given, meant = (json.dumps(frames(spell)[layout], indent=indent) for spell in (garbled, str))
     mended = Mended(tmp_path, "a.json", given)
     assert (mended.copy.decode(), resolve(given.encode(), "application/json").text) == (meant,) * 2
-    if "labels" not in layout:
-        assert [c[:2] for c in mended.changes if c[0]] == [(n, garbled("Größe")) for n in (1, 2)]
+    assert [c[:2] for c in mended.changes if c[0]] == [(n, garbled("Größe")) for n in (1, 2)]
+
+
+def frame_json(orient, index, **columns):
+    by_column = {name: dict(zip(index, cells, strict=True)) for name, cells in columns.items()}
+    by_row = {label: {name: by_column[name][label] for name in columns} for label in index}
+    return json.dumps(by_column if orient == "columns" else by_row, separators=(",", ":"))
+
+
+@pytest.mark.parametrize("orient", ["columns", "index"])
+@pytest.mark.parametrize(
+    ("index", "name", "others"),
+    [
+        ("ab", "name", {}),
+        (["alice", "bob"], "name", {}),
+        (["r1", "r2"], "dish", {"cook": "xy", "place": "xy"}),
+        (["alice", "bob"], "dish", {"age": [30, None], "place": "xy"}),
+    ],
+)
+def test_a_frame_with_strings_for_an_index_has_rows(tmp_path, orient, index, name, others):
+    given = frame_json(orient, index, **{name: [garbled("Café"), garbled("Peña")]}, **others)
+    changes = Mended(tmp_path, "a.json", given).changes
+    assert [change[:2] for change in changes] == [(1, name), (2, name)]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index"])
+@pytest.mark.parametrize(("rows", "padding"), [(20, 0), (100, 0), (700, 0), (300, 1000)])
+def test_the_values_under_a_string_index_are_evidence_for_each_other(
+    tmp_path, orient, rows, padding
+):
+    names = ["Šarūnas Žukauskas", "Gražina Petrauskaitė", "Kęstutis Čiurlionis", "Mikutienė"]
+    names *= rows // 4
+    index, notes = [f"row{n}" for n in range(rows)], ["x" * padding] * rows
+    misread = [name.encode("cp1257").decode("cp1252") for name in names]
+    given, meant = (frame_json(orient, index, note=notes, who=who) for who in (misread, names))
+    mended = Mended(tmp_path, "a.json", given)
+    assert mended.copy.decode() == meant
+    assert [change[:2] for change in mended.changes] == [(n + 1, "who") for n in range(rows)]
+
+
+def test_one_record_under_a_key_is_no_frame(tmp_path):
+    given = json.dumps({"link": {"caption": garbled("Café"), "h1": "a"}})
+    assert [c[:2] for c in Mended(tmp_path, "a.json", given).changes] == [(0, "link.caption")]
 
 
 @pytest.mark.parametrize("name", ["plain.csv", "escaped.jsonl", "list.json"])

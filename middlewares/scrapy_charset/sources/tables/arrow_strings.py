@@ -103,8 +103,19 @@ def _texts(array: Any) -> list[str]:
 
 def _walked(batch: Any, visit: Visit) -> list[Any]:
     places = np.arange(len(batch))
-    named = zip(batch.schema.names, batch.columns, strict=True)
-    return [_visited(name, pa.concat_arrays([array]), places, visit) for name, array in named]
+    index = _index_of(batch.schema)
+    return [
+        array if name in index else _visited(name, pa.concat_arrays([array]), places, visit)
+        for name, array in zip(batch.schema.names, batch.columns, strict=True)
+    ]
+
+
+def _index_of(schema: Any) -> list[object]:
+    """The columns that hold a pandas index. They stay, because joins depend on them."""
+    index: list[object] = [name for name in schema.names if name.startswith("__index_level_")]
+    with suppress(ValueError, LookupError, TypeError):
+        index += schema.pandas_metadata["index_columns"]
+    return index
 
 
 def _visited(name: str, array: Any, places: Places, visit: Visit) -> Any:
