@@ -43,6 +43,7 @@ class _Facts(NamedTuple):
     encoding: str
     source: Source
     codec: str
+    is_wrongly_forced: bool  # then nothing is known of the true encoding
 
 
 def assess(
@@ -57,13 +58,16 @@ def assess(
     confirmed = tuple([c for c in declarations.claims if document.reads_alike(c, encoding)])
     named, source = _encoding_and_source(declarations, verdict, confirmed, options)
     codec = codec_of(document, named, declarations.bom)
-    facts = _Facts(confirmed, document.is_utf8, media_type.endswith("json"), named, source, codec)
+    is_json = media_type.endswith("json")
+    is_wrongly_forced = verdict.is_refuted and source is Source.OVERRIDE
+    facts = _Facts(confirmed, document.is_utf8, is_json, named, source, codec, is_wrongly_forced)
     provenance = _provenance(declarations, verdict, facts)
     if versions.READS_AS_BROWSERS and (
         declarations.browser_encoding or versions.guesses_as_browsers()
     ):
         return provenance
-    return _for_older_scrapy(provenance, document, declarations)
+    older = _for_older_scrapy(provenance, document, declarations)
+    return replace(older, browser_garbles=None) if is_wrongly_forced else older
 
 
 def _for_older_scrapy(
@@ -128,13 +132,13 @@ def _findings(declarations: Declarations, encoding: str, facts: _Facts) -> tuple
         # "UTF-16" leaves the byte order to the mark.
         if claim and declarations.bom == encoding and _family(claim) == _family(encoding):
             return False
-        return claim is not None and claim not in facts.confirmed
+        return claim is not None and claim not in facts.confirmed and not facts.is_wrongly_forced
 
     header, meta = declarations.header, declarations.meta
     labels = declarations.headers + declarations.metas
     named = {_family(name) for label in labels for name in label.encodings}
     # JSON is UTF-8 by definition, and needs no label.
-    needs_label = not (facts.is_json and encoding == UTF8)
+    needs_label = not (facts.is_json and (encoding == UTF8 or facts.is_wrongly_forced))
     holds = {
         Finding.HEADER_WRONG: is_wrong(header.encoding if header else None),
         Finding.META_WRONG: is_wrong(meta.encoding if meta else None),
@@ -150,6 +154,8 @@ def _findings(declarations: Declarations, encoding: str, facts: _Facts) -> tuple
 def _browser_misreads(obeyed: str | None, verdict: Verdict, facts: _Facts) -> bool | None:
     """Whether stock Scrapy decodes other text; None where it would have run its detector."""
     encoding = verdict.encoding
+    if facts.is_wrongly_forced:  # its other text may well be the right one
+        return None
     if obeyed:
         return obeyed not in facts.confirmed
     if facts.is_utf8:

@@ -9,7 +9,7 @@ from scrapy_charset import versions
 from scrapy_charset.decoding import BEYOND_ASCII, decode, python_codec
 from scrapy_charset.formats.prose import Format, format_of, prose_of
 from scrapy_charset.masking import masked, safe_url
-from scrapy_charset.provenance import Finding, Provenance, Status
+from scrapy_charset.provenance import Finding, Provenance, Source, Status
 from scrapy_charset.repair.screening import may_be_damaged, suspects_in
 from scrapy_charset.repair_log import shared_length
 from scrapy_charset.resolution import Resolution
@@ -24,6 +24,10 @@ SEARCHED_FOR_LOSS = 4 * 1024 * 1024
 MOST_SUSPECT_FIELDS = 50
 
 _ASCII_STRETCH = rb" [\x00-\x7f]{16,} "
+
+
+def is_wrongly_forced(provenance: Provenance) -> bool:
+    return provenance.source is Source.OVERRIDE and not provenance.confidence
 
 
 def has_samples(provenance: Provenance) -> bool:
@@ -57,7 +61,7 @@ def example_of(url: str, body: bytes, resolution: Resolution) -> str:
     if provenance.status is Status.LOST:
         more["lost"] = shown = _loss(resolution, form)
     samples = []
-    if provenance.browser_garbles is not False:
+    if provenance.browser_garbles is not False and not is_wrongly_forced(provenance):
         encoding = provenance.browser_encoding or _stock_guess(head, body, url)
         samples = _samples([text, versions.stock_text(head, python_codec(encoding))], form)
     ours, theirs = samples or (shown, shown)

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import count, islice
 
 from scrapy_charset.audit.background import BackgroundWriter
-from scrapy_charset.audit.examples import address_of, example_of, has_samples
+from scrapy_charset.audit.examples import address_of, example_of, has_samples, is_wrongly_forced
 from scrapy_charset.audit.store.location import open_store
 from scrapy_charset.audit.store.records import (
     ASCII,
@@ -58,7 +58,7 @@ def pattern_of(provenance: Provenance) -> Pattern:
         ASCII if provenance.source is Source.DEFAULT else str(provenance.encoding),
         " ".join(provenance.findings),
         provenance.status,
-        _OUTCOMES[provenance.browser_garbles],
+        Outcome.UNKNOWN if is_wrongly_forced(provenance) else _OUTCOMES[provenance.browser_garbles],
     )
 
 

@@ -76,13 +76,20 @@ _UNREAD: dict[str, str] = {
     ),
     UNANSWERED: "The server failed or refused. Crawl again later, or more slowly.",
 }
+_WRONGLY_FORCED = (
+    "You forced {0} with CHARSET_DOMAIN_ENCODINGS, `charset_encoding` or `--encoding`, and these "
+    "pages are not in it. Remove that, and crawl again. If other pages need {0}, give it as a "
+    "hint, which the bytes can overrule: CHARSET_DOMAIN_HINTS or `--hint`."
+)
 
 
 @lru_cache(maxsize=4096)
 def advice_for(pattern: Pattern) -> str:
-    """For the site's owner."""
+    """For the site's owner, unless the fault is the user's own."""
     if pattern.is_unread:
         return _UNREAD[pattern.status]
+    if pattern.is_wrongly_forced:
+        return printable(_WRONGLY_FORCED.format(pattern.encoding))
     findings = pattern.findings.split()
     remarks = [*_on_labels(pattern, findings)]
     target = pattern.encoding if _suits_the_web(pattern.encoding) else UTF8
@@ -112,7 +119,7 @@ def hint_for(domain: Domain) -> Hint | None:
         pattern = entry.pattern
         if Finding.UNSURE in pattern.findings:
             guesses[entry.host][pattern.encoding] += entry.responses
-        elif _tells_legacy_encoding(pattern):
+        elif _tells_legacy_encoding(pattern) and not pattern.is_wrongly_forced:
             sure[entry.host][pattern.encoding] += entry.responses
     hints = {host: pages.most_common(1)[0][0] for host, pages in (guesses | sure).items()}
     # A hint holds for subdomains too, which may be in other languages.

@@ -20,11 +20,12 @@ _LOSSES = (
     Finding.INVALID_BYTES,
     Finding.TRUNCATED,
 )
+_FORCED = "forced"
 _PARTS = {"header": "header's label", "meta": "document's label", "encoding": "encoding"}
 
 
 class Cause(NamedTuple):
-    """`what` is a part of a pattern. A finding is `after` if it has spread, else `before`."""
+    """`what` is a part of a pattern, or "forced". A fault that has spread is `after`."""
 
     what: str
     before: str | None
@@ -34,6 +35,9 @@ class Cause(NamedTuple):
         if self.what in _PARTS:
             part = _PARTS[self.what]
             return f"The {part} went from {self.before or 'none'} to {self.after or 'none'}."
+        if self.what == _FORCED:
+            more, encoding = ("More", self.after) if self.after else ("Fewer", self.before)
+            return f"{more} pages do not fit {encoding}, which you forced."
         if self.after:
             return f"More pages have the finding {self.after}. {MEANINGS[self.after]}"
         return f"Fewer pages have the finding {self.before}."
@@ -59,9 +63,11 @@ def causes_of(old: Domain, new: Domain, measure: str, is_worse: bool) -> list[Ca
     for fault in sorted(moved, key=moved.__getitem__, reverse=True):
         if moved[fault] <= LEAST_PART * max(moved.values()):
             break
+        bad = max(faulty[fault], key=gains.__getitem__)
         if fault in _PARTS:
-            bad = max(faulty[fault], key=gains.__getitem__)
             values = getattr(sound, fault) or None, getattr(bad, fault) or None
+        elif fault == _FORCED:
+            values = None, bad.encoding
         else:
             fault, values = "findings", (None, fault)
         if values[0] != values[1]:
@@ -73,7 +79,8 @@ def _faults(pattern: Pattern, measure: str) -> Iterator[str]:
     """The findings and the parts of a pattern that make its pages garbled, or lost."""
     findings = pattern.findings.split()
     if measure == Status.LOST:
-        yield from filter(findings.__contains__, _LOSSES)
+        losses = filter(findings.__contains__, _LOSSES)
+        yield from [_FORCED] if pattern.is_wrongly_forced else losses
         return
     repaired = [Finding.INVALID_BYTES] * (pattern.status == Status.REPAIRED)
     damage = [Finding.DOUBLE_ENCODED, Finding.MIXED, Finding.BOM_WRONG, *repaired]

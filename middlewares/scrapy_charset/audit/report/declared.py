@@ -22,7 +22,7 @@ def matrix_of(patterns: Counter[Pattern]) -> list[Cell]:
     pages: Counter[tuple[str, str]] = Counter()
     wrong: Counter[tuple[str, str]] = Counter()
     for pattern, count in patterns.items():
-        if pattern.is_unread:
+        if pattern.is_unread or pattern.is_wrongly_forced:
             continue
         declared, is_wrong = first_declared(pattern)
         pages[declared, pattern.encoding] += count
@@ -46,7 +46,7 @@ def unmended_labels(totals: Counter[Pattern]) -> dict[str, Counter[str]]:
     """For each label that names no encoding, the encodings that its pages were really in."""
     found: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for pattern, pages in totals.most_common():
-        if Finding.LABEL_UNKNOWN in pattern.findings:
+        if Finding.LABEL_UNKNOWN in pattern.findings and not pattern.is_wrongly_forced:
             for raw in {pattern.header, pattern.meta} - {"", OTHER_LABELS}:
                 if not mend(raw).encoding:
                     found[raw][pattern.encoding] += pages * (pattern.encoding != ASCII)

@@ -95,10 +95,11 @@ def _data(report: Report) -> dict[str, Any]:
 
 
 def _pattern(pattern: Pattern) -> dict[str, Any]:
+    is_in_matrix = not (pattern.is_unread or pattern.is_wrongly_forced)
     return described(pattern) | {
         "names": list(names_of(pattern)),
         "tone": tone_of(pattern),
-        "declared": None if pattern.is_unread else first_declared(pattern)[0],
+        "declared": first_declared(pattern)[0] if is_in_matrix else None,
         "codecs": _codec_names(pattern.encoding),
     }
 

@@ -143,7 +143,8 @@ def _describe(console: Console, entry: Entry) -> None:
     if pattern.is_unread:
         title, lines = f"{entry.responses:,} {pattern.status} {pattern.header}".strip(), []
     else:
-        title = f"{counted(entry.responses, 'page')} in {pattern.encoding}"
+        how = "forced to" if pattern.is_wrongly_forced else "in"
+        title = f"{counted(entry.responses, 'page')} {how} {pattern.encoding}"
         lines = [
             f"header: {pattern.header or '-'}   meta: {pattern.meta or '-'}   "
             f"status: {pattern.status}   stock Scrapy: {pattern.stock}"

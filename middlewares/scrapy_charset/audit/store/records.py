@@ -40,6 +40,7 @@ class Outcome(StrEnum):
     RIGHT = "right"
     GUESSED = "guessed"
     GARBLED = "garbled"
+    UNKNOWN = "unknown"  # the user forced an encoding that does not fit
 
 
 class Pattern(NamedTuple):
@@ -56,6 +57,11 @@ class Pattern(NamedTuple):
     def is_unread(self) -> bool:
         """Such responses are no pages. They are stored apart, where older releases do not look."""
         return self.status in (Status.BINARY, UNANSWERED)
+
+    @property
+    def is_wrongly_forced(self) -> bool:
+        """Then `encoding` is the one that was forced, and the true one is not known."""
+        return self.stock == Outcome.UNKNOWN
 
     def without_labels(self) -> "Pattern":
         return self._replace(header=self.header and OTHER_LABELS, meta=self.meta and OTHER_LABELS)

@@ -137,7 +137,7 @@ function entryBlock({ host, pattern, pages }, examples) {
   const label = (raw) => (raw === null ? "none" : element("code", "", raw));
   const advice = pattern.advice.split("`").map((part, i) => (i % 2 ? element("code", "", part) : part));
   const facts = pattern.encoding
-    ? [`${counted(pages, "page")} in ${pattern.encoding} · header `, label(pattern.header), " · meta ", label(pattern.meta), ` · ${pattern.status}`]
+    ? [`${counted(pages, "page")} ${pattern.stock === "unknown" ? "forced to" : "in"} ${pattern.encoding} · header `, label(pattern.header), " · meta ", label(pattern.meta), ` · ${pattern.status}`]
     : [`${number(pages)} ${pattern.status}`, pattern.header ? ` · ${pattern.header}` : ""];
   return element("div", `pattern ${pattern.tone}`,
     element("p", "muted", `${spelled(host)} · `, ...facts),
