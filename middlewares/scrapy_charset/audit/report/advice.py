@@ -78,7 +78,7 @@ _UNREAD: dict[str, str] = {
 }
 _WRONGLY_FORCED = (
     "You forced {0} with CHARSET_DOMAIN_ENCODINGS, `charset_encoding` or `--encoding`, and these "
-    "pages are not in it. Remove that, and crawl again. If other pages need {0}, give it as a "
+    "pages are not in it. Remove that, and run again. If other pages need {0}, give it as a "
     "hint, which the bytes can overrule: CHARSET_DOMAIN_HINTS or `--hint`."
 )
 
