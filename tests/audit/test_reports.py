@@ -144,11 +144,13 @@ def test_unsure_pages_have_a_count_examples_and_a_hint_in_every_format(tmp_path)
     assert pattern["advice"].endswith(f"CHARSET_DOMAIN_HINTS = {line}")
     readings = pattern["examples"][0]["readings"]
     assert len(readings) > 1
-    assert readings == {name: "да".encode("cp1251").decode(name) for name in readings}
+    assert readings == {name: "ğ".encode("cp1254").decode(name) for name in readings}
     for kind, options in (("table", ["--limit", 1]), ("csv", []), ("html", [])):
         text = command("report", store, "--format", kind, *options).stdout
         text = text.replace('""', '"').replace('\\"', '"')
-        assert [part for part in ("http://shop.com/0", "да", line) if part not in text] == []
+        assert [
+            part for part in ("http://shop.com/0", "KOI8-R", "П", line) if part not in text
+        ] == []
     assert command("report", store, "--fail-on", "unsure").returncode == 1
     assert command("report", store, "--fail-on", "unsure", "--domain", "news.com").returncode == 0
     [only] = build_report([str(store)], shown=["unsure"]).domains
