@@ -194,7 +194,7 @@ def test_an_open_domain_that_is_out_of_its_place_is_marked(tab, wide):
 def test_lost_unsure_and_binary_domains_show_what_is_wrong(tab, wide):
     for name, shown in (
         ("lost", "????? ?????"),
-        ("unsure", 'CHARSET_DOMAIN_HINTS = {"xn--mnchen-3ya.de": "windows-1251"}'),
+        ("unsure", 'CHARSET_DOMAIN_HINTS = {"xn--mnchen-3ya.de": "windows-1252"}'),
         ("binary", "http://zip.com/"),
     ):
         tab.goto(wide)
@@ -219,7 +219,7 @@ def test_search_takes_what_people_paste_and_ignores_advice(tab, wide):
         ("convert", []),
         ("xn--mnchen", ["münchen.de"]),
         ("www.lost.com", ["lost.com"]),
-        ("cp1251", ["münchen.de"]),
+        ("cp1252 .de", ["münchen.de"]),
         ("cp936 site0007", ["site0007.com"]),
     ):
         tab.fill("#search", words)
