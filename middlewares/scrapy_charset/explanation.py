@@ -69,7 +69,9 @@ def _on_damage(record: Record) -> Iterator[str]:
         yield f"Repair was skipped ({record['repair_skipped']})."
     if record["inferred_characters"]:
         yield f"Worked out from the context: {counted(record['inferred_characters'], 'character')}."
-    if "unreadable" in record["findings"]:
+    if record["source"] == "override" and not record["confidence"]:
+        yield "The forced encoding does not fit. Give it as a hint instead."
+    elif "unreadable" in record["findings"]:
         yield "Some text is still garbled or destroyed, and is left as it came."
     if "truncated" in record["findings"]:
         yield "The document is cut off before its end."

@@ -55,6 +55,7 @@ def test_a_forced_page_is_lost_if_its_bytes_refute_the_encoding(body, status):
     provenance = resolve(body, options=Options(encoding="windows-1254")).provenance
     assert (provenance.encoding, provenance.status) == ("windows-1254", status)
     assert provenance.confidence == (status == "clean")
+    assert ("does not fit" in provenance.explain()) == (status == "lost")
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,7 @@ def test_plain_damage_that_cannot_be_restored_is_left_and_called_lost(seen):
     "text",
     [
         "邱靖璋",
+        "privàt Orgànisàtion",
         "Meia de LÃ\xa0PURA",
         "Disco Rí_gido",
         "19??-??-??",

@@ -17,6 +17,7 @@ from scrapy_charset.kernels.layout import (
     ANY_LANGUAGE,
     ANY_WORDS,
     AS_REPAIRED,
+    AS_WRITTEN,
     BASE_COST,
     CODE,
     COLUMNS,
@@ -155,7 +156,7 @@ class Pricer:
 
     def word(self, start: int, end: int, family: int, leeway: int, bound: int) -> int:
         """The cheapest way to write it, of those that the `leeway` allows."""
-        best = self.drawn(start, end) if leeway == ANY_WORDS else ENDLESS
+        best = self.drawn(start, end) if leeway >= ANY_WORDS else ENDLESS
         best += self.prices.guest_word if family != ANY_LANGUAGE else 0
         shapes = self._shapes(start, end, False)
         best = min(best, shapes + self._letters(start, family, min(best, bound) - shapes))
@@ -170,7 +171,8 @@ class Pricer:
         paid = price + self.prices.unknown_word
         paid += self._shapes(start, end, True) if self.has_accents else shapes
         best = min(best, paid + self._letters(start, UNKNOWN_LANGUAGE, min(best, bound) - paid))
-        for alphabet in range(ALPHABETS if is_mixed and end - start <= LONGEST_WORD else 0):
+        first = 0 if leeway == AS_WRITTEN else 1  # Latin is the first
+        for alphabet in range(first, ALPHABETS if is_mixed and end - start <= LONGEST_WORD else 0):
             best = min(best, self._in_alphabet(start, end, alphabet, family, min(best, bound)))
         return best
 
@@ -284,6 +286,8 @@ class Pricer:
     def _is_hyphenation(self, place: int) -> bool:
         """After a capital beyond ASCII, a soft hyphen is more often a byte of misread UTF-8."""
         before = self.cells[place - 1]
+        if self.cells[place] & CODE != 0xAD and self.trait(before, SCRIPT) == LATIN:
+            return False
         if before & CODE > 127 and self.trait(before, TRAITS) & IS_CAPITAL:
             return False
         return place + 1 < self.stem and self.trait(self.cells[place + 1], LETTER) != 0

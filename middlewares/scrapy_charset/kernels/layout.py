@@ -32,7 +32,8 @@ ANY_LANGUAGE, UNKNOWN_LANGUAGE, FIRST_FAMILY = range(3)
 NO_SCRIPT, START_OF_TEXT, LATIN = 0, 1, 2
 
 # What a word may be: one of a known language, that or an unknown one's at a price, or also drawn.
-KNOWN_WORDS, AS_REPAIRED, ANY_WORDS = range(3)
+# As it was written, it may also be a Latin one in disguise, which no repair should make it.
+KNOWN_WORDS, AS_REPAIRED, ANY_WORDS, AS_WRITTEN = range(4)
 # The case of the character before a word's gap, which is not looked at.
 FIRST_CASE = 4
 

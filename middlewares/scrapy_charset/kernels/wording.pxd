@@ -7,7 +7,7 @@ from scrapy_charset.kernels.prices cimport Prices
 from scrapy_charset.kernels.reading cimport Reader
 
 # From layout.py
-cdef Int ANY_LANGUAGE, ANY_WORDS, ENDLESS, LATIN, START_OF_TEXT
+cdef Int ANY_LANGUAGE, AS_WRITTEN, ENDLESS, LATIN, START_OF_TEXT
 
 cdef Int NOT_YET, FEW_CHARACTERS, CONTEXT_WORDS
 

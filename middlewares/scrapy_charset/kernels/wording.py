@@ -3,7 +3,7 @@
 from array import array
 
 from scrapy_charset.kernels import costs
-from scrapy_charset.kernels.layout import ANY_LANGUAGE, ANY_WORDS, ENDLESS, LATIN, START_OF_TEXT
+from scrapy_charset.kernels.layout import ANY_LANGUAGE, AS_WRITTEN, ENDLESS, LATIN, START_OF_TEXT
 from scrapy_charset.kernels.reading import Reader
 
 NOT_YET = -ENDLESS
@@ -57,7 +57,7 @@ class Wording:
             if start == end:
                 cost = self.prices.double_space if word < self.words - 1 else 0
             elif family == ANY_LANGUAGE:
-                cost = self.pricer.word(start, end, ANY_LANGUAGE, ANY_WORDS, ENDLESS)
+                cost = self.pricer.word(start, end, ANY_LANGUAGE, AS_WRITTEN, ENDLESS)
             else:
                 cost = self.as_it_is(word, ANY_LANGUAGE) + self.prices.guest_word
                 cost = min(cost, self.pricer.spelled(start, end, family, cost))
