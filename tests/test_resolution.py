@@ -6,8 +6,9 @@ import sys
 import pytest
 
 from crawler.demo_site.texts import NOTICES, encode
-from scrapy_charset import resolve
+from scrapy_charset import Options, resolve
 from scrapy_charset.decoding import decode
+from scrapy_charset.resolution import start_resolving
 from tests.cases import DAMAGE, FAULTS, VIEWS, body_of, mistakes, rows
 from tests.invariants import check
 
@@ -142,3 +143,8 @@ resolve("<p>привет CafÃ©</p>".encode() + b" d\\xe9j\\xe0", "text/html; c
 print(sorted({"scrapy", "numpy", "Cython"} & sys.modules.keys()))
 """
     assert subprocess.check_output([sys.executable, "-c", program.encode()]).strip() == b"[]"
+
+
+def test_a_large_mixed_body_is_left_to_the_slow_half():
+    body = (NOTICES["ru"].html().encode() + encode(NOTICES["ru"].html(), "windows-1251")) * 40
+    assert start_resolving(body, None, None, options=Options())() == resolve(body)

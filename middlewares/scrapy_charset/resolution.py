@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from scrapy_charset.decoding import BOM, UTF8, is_ascii_compatible
 from scrapy_charset.detect.choice import detect
 from scrapy_charset.detect.misread_bom import without_misread_bom
+from scrapy_charset.detect.mixed import TakesLong
 from scrapy_charset.document import Document
 from scrapy_charset.formats.markup import language_of
 from scrapy_charset.formats.prose import Format, format_of
@@ -55,6 +56,9 @@ class Resolution:
         return f"<Resolution: {self.provenance.encoding}, {self.provenance.status}>"
 
 
+Started = Resolution | Callable[[], Resolution]
+
+
 def resolve(
     body: bytes,
     content_type: HeaderValue | Sequence[HeaderValue] | None = None,
@@ -75,8 +79,7 @@ def resolve(
         raise TypeError(f"body must be bytes, not {type(body).__name__}")
     if repair is not None:
         options = _with_repair(options, repair)
-    started = start_resolving(body, content_type, url, options=options)
-    return started if isinstance(started, Resolution) else started()
+    return finished(_started(bytes(body), content_type, url, options))
 
 
 def start_resolving(
@@ -85,17 +88,34 @@ def start_resolving(
     url: str | None,
     *,
     options: Options,
-    judges_prose: bool = True,
-) -> Resolution | Callable[[], Resolution]:
+) -> Started:
     """The resolution of a body with no sign of damage. For another, the slow rest of the work."""
-    received = bytes(body)
+    try:
+        return _started(body, content_type, url, options, is_hurried=True)
+    except TakesLong:
+        return partial(resolve, body, content_type, url, options=options)
+
+
+def finished(started: Started) -> Resolution:
+    return started if isinstance(started, Resolution) else started()
+
+
+def _started(
+    received: bytes,
+    content_type: HeaderValue | Sequence[HeaderValue] | None,
+    url: str | None,
+    options: Options,
+    *,
+    judges_prose: bool = True,
+    is_hurried: bool = False,
+) -> Started:
     header = read_content_type(content_type)
     bom, body = split_bom(received)
     declarations = gather(received, body, bom, header, options)
     document = Document(body, url)
     skipped = _why_no_repair(body, options)
 
-    outcome = detect(document, declarations, options, by_block=not skipped)
+    outcome = detect(document, declarations, options, not skipped, is_hurried)
     if outcome is None:
         return Resolution(
             "", Provenance(None, Source.DEFAULT, Status.BINARY, 1.0, declarations.header)
@@ -138,8 +158,7 @@ def start_resolving(
 
 def resolve_encoding(body: bytes, content_type: str, options: Options) -> Resolution:
     """As resolve(), for a caller that judges the prose itself."""
-    started = start_resolving(body, content_type, None, options=options, judges_prose=False)
-    return started if isinstance(started, Resolution) else started()
+    return finished(_started(bytes(body), content_type, None, options, judges_prose=False))
 
 
 def _text(document: Document, encoding: str) -> str:

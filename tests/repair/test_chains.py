@@ -86,6 +86,12 @@ def test_a_mark_that_ends_a_name_is_a_loss_only_in_a_column_with_other_losses():
     assert repair_column(names + losses).statuses[:3] == ["lost", "clean", "clean"]
 
 
+def test_fields_that_are_mended_make_up_for_those_searched_in_vain(monkeypatch):
+    monkeypatch.setattr(group, "MOST_IN_VAIN", 100)
+    text = "".join(f"ъыьэщжюя {n}\nCafÃ© number {n}\n" for n in range(50))
+    assert repair_text(text).text == text.replace("Ã©", "é")
+
+
 def test_past_the_limit_of_work_odd_text_is_lost_and_unchanged(monkeypatch):
     rng = random.Random(0)
     text = "\n".join("".join(rng.choices("ъыьэщжюя", k=9)) for _ in range(50))

@@ -1,6 +1,5 @@
 """Where the work on a response is done: on the reactor only if it is sure to be short."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -10,10 +9,10 @@ from scrapy.http import Response
 from scrapy_charset.components.delivery import Delivery
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, Provenance, Source, Status, as_lost
-from scrapy_charset.resolution import Resolution, start_resolving
+from scrapy_charset.resolution import Resolution, Started, finished, start_resolving
 from scrapy_charset.versions import result_of
 
-# Up to this size, the worst body that we can make is detected and scanned in about 30 ms.
+# Up to this size, the worst body that we can make is detected and scanned in about 15 ms.
 LARGEST_ON_REACTOR = 128 * 1024
 # Each busy thread makes the reactor wait longer for the GIL, and two keep one slow body from
 # holding up all the others.
@@ -21,7 +20,6 @@ THREADS_PER_QUEUE = 2
 
 _BINARY = Resolution("", Provenance(None, Source.DEFAULT, Status.BINARY, 1.0))
 
-_Started = Resolution | Callable[[], Resolution]
 Outcome = tuple[Response, Resolution]
 
 
@@ -60,15 +58,15 @@ class Scheduler:
             return delivered, resolution
         return delivered, Resolution(lambda: resolution.text, reported)
 
-    def _finish(self, delivery: Delivery, started: _Started) -> Outcome:
-        resolution = _finished(started)
+    def _finish(self, delivery: Delivery, started: Started) -> Outcome:
+        resolution = finished(started)
         if outcome := self._unread(delivery, resolution):
             return outcome
         delivered, provenance = delivery.deliver(resolution)
         return delivered, Resolution(resolution.text, delivery.as_reported(provenance))
 
 
-def _start(delivery: Delivery, options: Options) -> _Started:
+def _start(delivery: Delivery, options: Options) -> Started:
     response = delivery.response
     start = partial(start_resolving, response.body, delivery.content_type_in_force(), response.url)
     started = start(options=options)
@@ -79,11 +77,7 @@ def _start(delivery: Delivery, options: Options) -> _Started:
         """The bytes are kept, so the damage that a repair would have undone remains."""
         if not (resolution := started()).provenance.repairs:
             return resolution
-        kept = _finished(start(options=replace(options, repair=False)))
+        kept = finished(start(options=replace(options, repair=False)))
         return Resolution(kept.text, as_lost(kept.provenance, Finding.UNREADABLE))
 
     return unrepaired
-
-
-def _finished(started: _Started) -> Resolution:
-    return started() if callable(started) else started

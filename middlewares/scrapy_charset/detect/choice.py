@@ -13,7 +13,7 @@ from scrapy_charset.decoding import (
 )
 from scrapy_charset.detect.appended import decode_appended, decode_recoded
 from scrapy_charset.detect.entrants import entrants
-from scrapy_charset.detect.mixed import decode_mixed
+from scrapy_charset.detect.mixed import TakesLong, decode_mixed
 from scrapy_charset.detect.priors import LabelWeights, label_weights_of
 from scrapy_charset.detect.race import Contest, likeliest_encoding
 from scrapy_charset.detect.realigning import realign
@@ -44,9 +44,16 @@ _SURROGATE_PAIR = re.compile(rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\
 
 
 def detect(
-    document: Document, declarations: Declarations, options: Options, by_block: bool
+    document: Document,
+    declarations: Declarations,
+    options: Options,
+    by_block: bool,
+    is_hurried: bool = False,
 ) -> Decoded | None:
-    """None for a binary body. `by_block` allows parts of it to be decoded in ways of their own."""
+    """None for a binary body. `by_block` allows parts of it to be decoded in ways of their own.
+
+    If it `is_hurried`, it raises TakesLong where such decoding would be slow.
+    """
     if has_binary_signature(document.body):
         return None
     if options.encoding:
@@ -76,12 +83,14 @@ def detect(
     ):
         return Decoded(_BY_STRUCTURE)
     with Contest(document) as contest:
-        if b"\xed" in document.high_bytes and (joined := _with_encoded_surrogates(document.body)):
+        if b"\xed" in document.high_bytes and (
+            joined := _with_encoded_surrogates(document.body, is_hurried)
+        ):
             return joined if by_block else Decoded(joined.verdict)
         result = contest.run(declarations, label_weights, options)
         if document.is_utf8 or result.verdict.encoding == UTF8:
             return Decoded(result.verdict)
-        if mixed := decode_mixed(contest, result, label_weights):
+        if mixed := decode_mixed(contest, result, label_weights, is_hurried):
             return mixed if by_block else Decoded(mixed.verdict)
     return _realigned(document, result.verdict) if by_block else Decoded(result.verdict)
 
@@ -119,16 +128,28 @@ def _reads_well(document: Document, options: Options) -> bool:
     return cost_of(text) < weights()["text_byte"] * len(head.body)
 
 
-def _with_encoded_surrogates(body: bytes) -> Decoded | None:
+def _with_encoded_surrogates(body: bytes, is_hurried: bool) -> Decoded | None:
     try:
-        halves = body.decode("utf-8", "surrogatepass")
+        body.decode()
+    except UnicodeDecodeError as error:
+        if body[error.start] != 0xED:
+            return None
+    if not (first := _SURROGATE_PAIR.search(body)):
+        return None
+    if is_hurried:
+        raise TakesLong
+    joined, pairs = _SURROGATE_PAIR.subn(_joined, body)
+    try:
+        text, log = with_surrogates_joined(joined.decode("utf-8", "surrogatepass")), RepairLog()
     except UnicodeDecodeError:
         return None
-    if not (pairs := len(_SURROGATE_PAIR.findall(body))):
-        return None
-    text, log = with_surrogates_joined(halves), RepairLog()
-    log.note(Step.SURROGATES, UTF8, "UTF-16", pairs, body.decode(errors="replace"), text)
+    before = body[: first.end() + HEAD].decode(errors="replace")
+    log.note(Step.SURROGATES, UTF8, "UTF-16", pairs, before, text)
     return Decoded(_BY_STRUCTURE, text, log)
+
+
+def _joined(pair: re.Match[bytes]) -> bytes:
+    return with_surrogates_joined(pair[0].decode("utf-8", "surrogatepass")).encode()
 
 
 def _realigned(document: Document, verdict: Verdict) -> Decoded:

@@ -19,16 +19,26 @@ from scrapy_charset.repair_log import EXAMPLE_LEAD, EXAMPLE_LENGTH, RepairLog
 LABELLED_PART = 4
 # More UTF-8 than this is a block, even if all of it is in code or pre.
 MOST_QUOTED_BYTES = 64
+# So many are split in a few milliseconds.
+FEW_WORDS = 1000
 
 Stretch = tuple[int, int, int]  # its start, its end and its kind
 
 
-def decode_mixed(contest: Contest, result: Result, label_weights: LabelWeights) -> Decoded | None:
+class TakesLong(Exception):
+    pass
+
+
+def decode_mixed(
+    contest: Contest, result: Result, label_weights: LabelWeights, is_hurried: bool
+) -> Decoded | None:
     """`result` names the encoding of the words that are not UTF-8. None if all words are in it."""
     body, words, legacy = contest.document.body, contest.words, result.verdict.encoding
     contest.splitter.choose(result.entrant, entrants()[result.entrant].way.decoder)
     if not contest.splitter.gain_of_utf8_words() > prices().switch:
         return None
+    if is_hurried and words.valid_words + words.bad_words > FEW_WORDS:
+        raise TakesLong
     prefers_utf8 = words.valid_words >= words.bad_words
     found = contest.splitter.split(words.valid_words + words.bad_words, prefers_utf8).tolist()
     edges = pairwise([0, *found[2::2], len(body)])

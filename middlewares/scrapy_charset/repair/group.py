@@ -24,7 +24,8 @@ _NOTHING = Prose("")
 class Context:
     """Unless it `may_change` the text, what could be restored is reported as unreadable.
 
-    It counts the characters that were searched `in_vain`, and knows if anything `is_lost` so far.
+    It counts the characters that were searched `in_vain`, less those that were mended since, and
+    knows if anything `is_lost` so far.
     """
 
     options: Options
@@ -65,6 +66,7 @@ class Group:
         for entry in row:
             if entry.reading and net_of(entry, {}) > 0:
                 self._latest_winner = entry.channel
+                context.in_vain = max(0, context.in_vain - len(text))
                 return row
         context.in_vain += len(text)
         context.is_lost |= LOST in text or certain.is_unreadable(text)

@@ -94,10 +94,12 @@ def _unescaped(raw: str) -> str:
 
 
 def _lines_with(word: str, text: str) -> list[str]:
-    """It stops at one too many."""
-    lines: dict[str, None] = {}
+    """Empty if the word is too frequent."""
+    lines: set[str] = set()
     end = 0
-    while len(lines) <= MOST_LINES and (start := text.find(word, end)) >= 0:
+    for _ in range(MOST_LINES**2):
+        if (start := text.find(word, end)) < 0:
+            return list(map(_unescaped, lines))
         before, end = text[max(end, start - REACH) : start], start + len(word)
-        lines[_EDGE.split(before)[-1] + word + _EDGE.split(text[end : end + REACH], 1)[0]] = None
-    return list(map(_unescaped, lines))
+        lines.add(_EDGE.split(before)[-1] + word + _EDGE.split(text[end : end + REACH], 1)[0])
+    return []
