@@ -75,6 +75,16 @@ def test_a_legacy_file_that_holds_mojibake_is_read_as_it_repairs_best():
     assert resolve(text.encode().decode("cp1252").encode("mac_roman"), "text/csv").text == text
 
 
+def test_such_a_file_is_found_though_excel_has_lost_some_of_its_bytes():
+    names = (
+        "Demián Bichir\nRodríguez Sánchez\nHans-Jürgen Müller\nDalí\nHéctor Peña\nMaría García\n"
+    )
+    body = names.encode().decode("cp1252").encode("mac_roman", "replace").replace(b"?", b"_")
+    found = resolve(body)
+    assert {"Demián Bichir", "Héctor Peña"} <= set(found.text.split("\n"))
+    assert found.provenance.status == "lost"
+
+
 def test_a_letter_that_mac_roman_could_not_save_is_not_guessed():
     assert repair_text("DÃ?sseldorf StraÃŸe").text == "D\ufffdsseldorf Straße"
 

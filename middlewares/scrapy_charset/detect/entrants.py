@@ -31,7 +31,8 @@ def entrants() -> tuple[Entrant, ...]:
         found.append(Entrant(encoding, way._replace(home_script=script), tuple(some)))
     for channel in channels():
         for encoding, rarity in channel.under.items():
-            way = Way(table("encoders", channel.table), twins=table("twins", channel.table))
+            wear, twins = table("wear", channel.table), table("twins", channel.table)
+            way = Way(table("encoders", channel.table), wear=wear, twins=twins)
             found.append(
                 Entrant(encoding, way._replace(decoder=table("decoders", encoding)), (), rarity)
             )

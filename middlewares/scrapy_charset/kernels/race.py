@@ -26,6 +26,7 @@ from scrapy_charset.kernels.layout import (
     USED_UP,
     UTF8_TABLE,
     WAY_COLUMNS,
+    WEAR,
     WRITTEN,
 )
 from scrapy_charset.kernels.words import Words
@@ -198,8 +199,8 @@ class Race:
             self.reader.load_bytes(self.words.body, self.start, self.end)
             self.price, self.digest = bound + 1, digest
             return self.price
-        self.lattice.survey(NO_TABLE, self.ways[row + TWINS])
-        self.lattice.begin(NO_TABLE, self.ways[row + TWINS], ANY_LANGUAGE)
+        self.lattice.survey(self.ways[row + WEAR], self.ways[row + TWINS])
+        self.lattice.begin(self.ways[row + WEAR], self.ways[row + TWINS], ANY_LANGUAGE)
         self.price = price + self.lattice.read(0, self.reader.size, bound, 1)
         cost = self._cost_of_cells(NO_TABLE, False, bound)
         self.digest = digest
