@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scrapy_charset.decoding import BEYOND_ASCII, LOST
+from scrapy_charset.decoding import ASCII_BYTES, BEYOND_ASCII, LOST
 from scrapy_charset.model.alphabets import alphabet_of
 from scrapy_charset.model.channels import Channel
 from scrapy_charset.model.weights import weights
@@ -13,6 +13,8 @@ from scrapy_charset.repair.table import LONGEST_FIELD, Prose, costs, familiar_le
 
 # Enough sound fields to show the letters of a group's language.
 SOUND_SAMPLE = 200
+# Damage is rare if fewer than one field in so many shows it. Few pages have so many fields.
+RARE, MANY_FIELDS = 8, 500
 # In characters, for one document. Noise is odd all through, and no channel ends its search early.
 # Past these, odd fields are called unreadable without a search.
 MOST_IN_VAIN, MOST_IN_VAIN_IF_LOST = 3_000_000, 50_000
@@ -90,10 +92,16 @@ class Group:
                 shown.append(field.text)
             elif len(field.text) <= LONGEST_FIELD:
                 others.append((field, row, own))
-        signs = {c for c in set("".join(shown)) if not c.isalpha()} if others else set()
+        seen = set("".join(shown)) if others else set()
+        signs = {c for c in seen if not c.isalpha()}
+        # Rare damage in a large group earns no trust, and hides only among the characters it shows.
+        is_rare = len(others) > max(RARE * len(shown), MANY_FIELDS)
+        seen.update(ASCII_BYTES.decode())
         for field, row, own in others:
+            if is_rare and not seen.issuperset(field.text):
+                continue
             found = own or costs(field, self._familiar, channel)
-            if not found or found[0].evidence <= 0:
+            if not is_rare and (not found or found[0].evidence <= 0):
                 is_known = signs.issuperset(BEYOND_ASCII.findall(field.text))
                 bonus = weights()["known_sign"] * is_known
                 found = costs(field, b"", channel, trust + bonus)
