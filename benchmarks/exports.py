@@ -14,7 +14,7 @@ from benchmarks.pages import Page
 from benchmarks.processes import SCRAPY_CHARSET, Usage, measure
 from benchmarks.tables import show
 
-ROWS = 300_000
+ROWS = 60_000
 DAMAGED_SHARE = 0.05
 # The share of each of DAMAGES among the damaged rows.
 MIXES = {"UTF-8 read as windows-1252": (1, 0, 0, 0, 0, 0), "six kinds": (5, 1, 1, 1, 1, 1)}
