@@ -102,6 +102,13 @@ def test_fields_that_are_mended_make_up_for_those_searched_in_vain(monkeypatch):
     assert repair_text(text).text == text.replace("Ã©", "é")
 
 
+def test_a_long_worn_text_is_mended_to_its_end(monkeypatch):
+    monkeypatch.setattr(group, "MOST_IN_VAIN_IF_LOST", 100)
+    monkeypatch.setattr("scrapy_charset.repair.text.CHARACTERS_AT_ONCE", 500)
+    text = "".join(f"CafÃ© number {n}, Caf\ufffd\n" for n in range(200))
+    assert repair_text(text).text == text.replace("Ã©", "é")
+
+
 def test_past_the_limit_of_work_odd_text_is_lost_and_unchanged(monkeypatch):
     rng = random.Random(0)
     text = "\n".join("".join(rng.choices("ъыьэщжюя", k=9)) for _ in range(50))

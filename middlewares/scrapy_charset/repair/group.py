@@ -13,6 +13,8 @@ from scrapy_charset.repair.table import LONGEST_FIELD, Prose, costs, familiar_le
 
 # Enough sound fields to show the letters of a group's language.
 SOUND_SAMPLE = 200
+# A field that is mended may be searched so often again, for another layer that it does not have.
+LATER_SEARCHES = 4
 # Damage is rare if fewer than one field in so many shows it. Few pages have so many fields.
 RARE, MANY_FIELDS = 8, 500
 # In characters, for one document. Noise is odd all through, and no channel ends its search early.
@@ -26,7 +28,7 @@ _NOTHING = Prose("")
 class Context:
     """Unless it `may_change` the text, what could be restored is reported as unreadable.
 
-    It counts the characters that were searched `in_vain`, less those that were mended since, and
+    It counts the characters that were searched `in_vain`, less a credit for those mended, and
     knows if anything `is_lost` so far.
     """
 
@@ -68,7 +70,7 @@ class Group:
         for entry in row:
             if entry.reading and net_of(entry, {}) > 0:
                 self._latest_winner = entry.channel
-                context.in_vain = max(0, context.in_vain - len(text))
+                context.in_vain -= LATER_SEARCHES * len(text)
                 return row
         context.in_vain += len(text)
         context.is_lost |= LOST in text or certain.is_unreadable(text)
