@@ -16,6 +16,10 @@ from scrapy_charset.repair import group
         ("won‰Ûªt", "won’t"),
         ("Bj√É¬∂rk Gu√É¬∞mundsd√É¬≥ttir", "Björk Guðmundsdóttir"),
         ("Caf√É¬©", "Café"),
+        (
+            "(2,'Bäckerei Süß','Köln'),(3,'MuÃ±oz PeÃ±a')",
+            "(2,'Bäckerei Süß','Köln'),(3,'Muñoz Peña')",
+        ),
         ("only å£9", "only £9"),
         ("Sí£o Paulo", "São Paulo"),
         ("Itäó»s here", "It’s here"),
