@@ -251,8 +251,8 @@ class Lattice:
         if 127 < value < FOREIGN:
             self._offer_stand_in(place)
         if value == FOREIGN or self.reader.can_keep(place):
-            # The sound characters of a word share one price, so each is held to only half of it.
-            self._offer(AS_SEEN, place, self.reader.price_of_keeping(place) // 2)
+            # The sound characters of a word share one price, so each is held to only part of it.
+            self._offer(AS_SEEN, place, self.reader.price_of_keeping(place) * 3 // 4)
 
     def _from_lead(self, lead: int, place: int, price: int) -> None:
         self.lead, self.tails = lead, tails_after(lead)
