@@ -16,6 +16,8 @@ ASCII_BYTES = bytes(range(0x80))
 HIGH_BYTES = bytes(range(0x80, 0x100))
 # No multi-byte encoding uses these as a trail byte, so they always stand between characters.
 DELIMITERS = bytes([*range(0x30), *range(0x3A, 0x40)])
+# https://mimesniff.spec.whatwg.org/#binary-data-byte, less ISO-2022-KR's shifts.
+CONTROLS = bytes(set(range(0x20)) - set(b"\t\n\x0c\r\x1b\x0e\x0f"))
 _PRINTABLE = bytes(range(0x20, 0x7F))
 BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 NOT_A_CHARACTER = re.compile(f"[\x80-\x9f{LOST}]")

@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from scrapy_charset.decoding import BOM, LOST, UTF8, WESTERN, as_misread_bytes, decode
 from scrapy_charset.detect.race import likeliest_encoding
-from scrapy_charset.detect.verdict import Decoded, Verdict
+from scrapy_charset.detect.verdict import Decoded, by_structure
 from scrapy_charset.document import Document
 from scrapy_charset.formats.patterns import pattern
 from scrapy_charset.model.text_model import cost_with_controls
 from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
-from scrapy_charset.provenance import Detection, Step
+from scrapy_charset.provenance import Step
 from scrapy_charset.repair_log import EXAMPLE_LENGTH, RepairLog
 
 # In bytes. So much of a stretch is priced.
@@ -45,7 +45,7 @@ def decode_appended(document: Document, bom: str | None, options: Options) -> De
         if encoding != main or (len(texts) > 1 and data.startswith(_MARKS)):
             before = decode(data[: 2 * EXAMPLE_LENGTH], main)
             log.note(Step.MIXED, encoding, main, 1, before, text)
-    return Decoded(Verdict(main, Detection(main, "structure")), "".join(texts), log)
+    return Decoded(by_structure(main), "".join(texts), log)
 
 
 def _stretches(body: bytes, bom: str | None, options: Options) -> Iterator[Stretch]:
@@ -85,8 +85,9 @@ def _byte_order(sample: bytes) -> str | None:
     for order in _START_AFTER_LINE:
         line = "".join(decode(sample[: len(sample) & ~1], order).partition("\n")[:2])
         data = sample[: 2 * len(line)]
-        if not {LOST, "\0"} & set(line[:-1]) and _cost(data, order) < _cost(data, WESTERN):
-            costs[order] = _cost(data, order) / len(data)
+        is_text = not {LOST, "\0"} & set(line[:-1])
+        if is_text and (cost := _cost(data, order)) < _cost(data, WESTERN):
+            costs[order] = cost / len(data)
     return min(costs, key=costs.__getitem__, default=None)
 
 
@@ -112,5 +113,5 @@ def decode_recoded(document: Document) -> Decoded | None:
         if order := _byte_order(data[:SAMPLE]):
             text, log = data.decode(order).removeprefix(BOM), RepairLog()
             log.note(Step.DOUBLE_ENCODED, order, WESTERN, 1, seen, text)
-            return Decoded(Verdict(UTF8, Detection(UTF8, "structure")), text, log)
+            return Decoded(by_structure(UTF8), text, log)
     return None

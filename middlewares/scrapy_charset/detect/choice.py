@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from scrapy_charset.decoding import (
+    CONTROLS,
     UTF8,
     decoder_of,
     is_ascii_compatible,
@@ -19,7 +20,6 @@ from scrapy_charset.detect.race import Contest, likeliest_encoding
 from scrapy_charset.detect.realigning import realign
 from scrapy_charset.detect.self_evident import judge_ascii, judge_shifted
 from scrapy_charset.detect.structure import (
-    CONTROLS,
     HEAD,
     count_controls,
     has_binary_signature,
@@ -27,18 +27,18 @@ from scrapy_charset.detect.structure import (
     is_mostly_text,
     may_be_text_with_controls,
 )
-from scrapy_charset.detect.verdict import Decoded, Verdict
+from scrapy_charset.detect.verdict import Decoded, Verdict, by_structure
 from scrapy_charset.detect.wide import judge_wide
 from scrapy_charset.document import Document
 from scrapy_charset.labels.declarations import Declarations
 from scrapy_charset.model.text_model import cost_of
 from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
-from scrapy_charset.provenance import Detection, Step
+from scrapy_charset.provenance import Step
 from scrapy_charset.repair_log import RepairLog
 
 _NO_LABELS = Declarations()
-_BY_STRUCTURE = Verdict(UTF8, Detection(UTF8, "structure"))
+_BY_STRUCTURE = by_structure(UTF8)
 # A character beyond the first plane, as Java and MySQL may write it (CESU-8).
 _SURROGATE_PAIR = re.compile(rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]")
 
@@ -57,7 +57,7 @@ def detect(
     if has_binary_signature(document.body):
         return None
     if options.encoding:
-        is_refuted = _refutes(document, options.encoding)
+        is_refuted = _refutes(document, options.encoding, is_hurried)
         return Decoded(
             Verdict(options.encoding, None, float(not is_refuted), (), False, is_refuted)
         )
@@ -95,14 +95,14 @@ def detect(
     return _realigned(document, result.verdict) if by_block else Decoded(result.verdict)
 
 
-def _refutes(document: Document, forced: str) -> bool:
+def _refutes(document: Document, forced: str, is_hurried: bool) -> bool:
     """Whether the bytes overrule the encoding even as a hint."""
-    found = detect(document, _NO_LABELS, _hinting(forced), by_block=False)
+    found = detect(document, _NO_LABELS, _hinting(forced), by_block=False, is_hurried=is_hurried)
     if not found or document.reads_alike(found.verdict.encoding, forced):
         return False
-    by_structure = found.verdict.detection and found.verdict.detection.by == "structure"
+    is_structural = found.verdict.detection and found.verdict.detection.by == "structure"
     has_raced = any(entrant.encoding == decoder_of(forced) for entrant in entrants())
-    return not found.verdict.is_unsure and bool(by_structure or has_raced)
+    return not found.verdict.is_unsure and bool(is_structural or has_raced)
 
 
 @cache

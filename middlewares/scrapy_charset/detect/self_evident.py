@@ -6,10 +6,9 @@ from scrapy_charset.decoding import LOST, UTF8, is_shifted, keeps_ascii
 from scrapy_charset.detect.priors import LabelWeights
 from scrapy_charset.detect.second_detector import second_opinion
 from scrapy_charset.detect.structure import escaped_encodings
-from scrapy_charset.detect.verdict import Verdict
+from scrapy_charset.detect.verdict import Verdict, by_structure
 from scrapy_charset.document import Document
 from scrapy_charset.options import Options
-from scrapy_charset.provenance import Detection
 
 # Fewer takes more damaged ISO-2022 for what it is, and more text with a stray escape for ISO-2022.
 ESCAPES_PER_ERROR = 4
@@ -34,7 +33,7 @@ def judge_shifted(
     best = min(errors, key=errors.__getitem__, default=None)
     if best is None or errors[best] > body.count(b"\x1b") // ESCAPES_PER_ERROR + (best in named):
         return None
-    return Verdict(best, Detection(best, "structure"))
+    return by_structure(best)
 
 
 def _is_hz(body: bytes, label_weights: LabelWeights) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+from scrapy_charset.decoding import CONTROLS
+
 HEAD = 1024
 # Padding can fill the head, so this much is read to find the bytes after it.
 PADDED_HEAD = 64 * HEAD
@@ -19,8 +21,6 @@ _SIGNATURE = re.compile(
     rb"|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|ID3[\x02-\x04]|II\*\x00|MM\x00\*",
     re.DOTALL,
 )
-# https://mimesniff.spec.whatwg.org/#binary-data-byte, less ISO-2022-KR's shifts.
-CONTROLS = bytes(set(range(0x20)) - set(b"\t\n\x0c\r\x1b\x0e\x0f"))
 _PADDING = re.compile(rb"(?:\0\0\0\0){4,}(?:\0+\Z)?")
 _ESCAPE = re.compile(rb"\x1b(?:(\$\)C)|\$[@B]|\$\([DOPQ]|\([IJ])")
 # In EBCDIC, these are controls that text does not use. In other text they are everywhere.

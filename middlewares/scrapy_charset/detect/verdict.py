@@ -33,6 +33,10 @@ class Decoded(NamedTuple):
     log: RepairLog | None = None
 
 
+def by_structure(encoding: str) -> Verdict:
+    return Verdict(encoding, Detection(encoding, "structure"))
+
+
 def weigh(costs: Mapping[str, float], detection: Detection, doubt: float = 0.0) -> Verdict:
     """The cheapest of several readings that all give different text.
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar
 
+from scrapy_charset.decoding import CONTROLS
 from scrapy_charset.kernels.costs import Pricer
 from scrapy_charset.kernels.lattice import Lattice
 from scrapy_charset.kernels.layout import STEPS_PER_BIT
@@ -17,7 +18,7 @@ from scrapy_charset.model.weights import prices, weights
 # In characters. A longer text gets scratch memory of its own.
 USUAL_SIZE = 2048
 
-_CONTROL = re.compile("[\0-\x08\x0b\x10-\x1a\x1c-\x1f]")
+_CONTROL = re.compile(f"[{CONTROLS.decode()}]")
 
 Kernel = TypeVar("Kernel")
 

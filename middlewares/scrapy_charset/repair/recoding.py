@@ -20,10 +20,10 @@ def _runs() -> dict[Channel, re.Pattern[str]]:
     return {channel: re.compile(f"({channel.run})") for channel in recodings()}
 
 
-def readings(text: str) -> Iterator[tuple[Channel, float, Parts | None]]:
+def readings(text: str, only: Channel | None) -> Iterator[tuple[Channel, float, Parts | None]]:
     """Each with the bits that it gains. It has no parts if it is not safe to write."""
-    for channel, run in _runs().items():
-        pieces = run.split(text)
+    for channel in (only,) if only else recodings():
+        pieces = _runs()[channel].split(text)
         parts, gain = [(piece, piece) for piece in pieces], 0.0
         for index in range(1, len(pieces), 2):
             seen, meant = pieces[index], _undone(pieces[index], channel)

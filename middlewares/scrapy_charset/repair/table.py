@@ -144,7 +144,7 @@ def costs(
             row.append(Entry(channel, gain / STEPS_PER_BIT, evidence, digest, reading))
     is_explained = any(entry.channel.common for entry in row) and kernels.search.is_exact
     if (not only or only.run) and not is_explained and _may_be_recoded(text):
-        row += [entry for entry in _recoded(text) if only in (None, entry.channel)]
+        row += _recoded(text, only)
     has_mark = only in (None, DESTROYED) and _MARK.search(text)
     if has_mark and (bits := kernels.marks.gain_of(cells, False) / STEPS_PER_BIT) > 0:
         row.append(Entry(DESTROYED, bits, bits, kernels.marks.digest))
@@ -162,8 +162,8 @@ def _may_be_recoded(text: str) -> bool:
     return min(text, default=" ") < "\x06" or max(text, default=" ") > "\u2122"
 
 
-def _recoded(text: str) -> Iterator[Entry]:
-    for channel, gain, parts in recoding.readings(text):
+def _recoded(text: str, only: Channel | None) -> Iterator[Entry]:
+    for channel, gain, parts in recoding.readings(text, only):
         reading = parts and Reading(channel, parts)
         yield Entry(channel, gain, gain, crc32(ascii(parts).encode()) + 1, reading or None)
 
