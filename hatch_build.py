@@ -1,6 +1,9 @@
 """Compile the kernels when the package is built. As a script, it rebuilds those that are stale."""
 
+import ast
 import os
+import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -22,6 +25,10 @@ ROOT = Path(__file__).resolve().parent
 SOURCE = ROOT / "middlewares"
 KERNELS = Path("scrapy_charset", "kernels")
 FAILURE = KERNELS / "build_failure.txt"
+# Cython writes this one itself, with the code that every module would otherwise have a copy of.
+SHARED = KERNELS / "shared.c"
+# The compiler writes the numbers of these files into the loops that import them.
+NUMBERS = [f"scrapy_charset.kernels.{name}" for name in ("layout", "cell_layout", "vocabulary")]
 
 # Bounds stay checked. The C types are in the .pxd files, and the annotations are for mypy.
 DIRECTIVES = {
@@ -90,28 +97,70 @@ def has_compiler() -> bool:
 
 def compile_kernels(target: Path) -> list[Path]:
     """Gives the paths of the modules within `target`. Those that are up to date there are kept."""
-    typed = sorted((SOURCE / KERNELS).glob("*.pxd"))
-    modules = [KERNELS / p.with_suffix(".py").name for p in typed if p.with_suffix(".py").exists()]
-    shared = max(path.stat().st_mtime for path in (*typed, Path(__file__)))
-
-    def is_stale(module: Path) -> bool:
-        built = target / module.with_suffix(SUFFIX)
-        changed = max(shared, (SOURCE / module).stat().st_mtime)
-        return not built.exists() or built.stat().st_mtime < changed
-
-    stale = {".".join(m.with_suffix("").parts): m for m in modules if is_stale(m)}
+    typed = (path.with_suffix(".py") for path in sorted(SOURCE.rglob("*.pxd")))
+    modules = [SHARED, *(path.relative_to(SOURCE) for path in typed if path.exists())]
+    stale = [module for module in modules if _is_stale(module, target)]
     build = _compile_natively if not stale or has_compiler() else _compile_with_zig
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
-        with chdir(SOURCE):
-            extensions = [Extension(name, [str(module)]) for name, module in stale.items()]
-            translated = cythonize(extensions, build_dir=folder, compiler_directives=DIRECTIVES)
-        built = list(pool.map(lambda e: build(e.name, Path(e.sources[0])), translated))
-        (target / KERNELS).mkdir(parents=True, exist_ok=True)
-        for module, path in zip(stale.values(), built, strict=True):
-            # A process may be running the old file, so that is not written into.
-            (target / module.with_suffix(SUFFIX)).unlink(missing_ok=True)
-            shutil.copy(path, target / module.with_suffix(SUFFIX))
+
+    def put(module: Path, source: Path) -> None:
+        built, path = build(_name_of(module), source), target / module.with_suffix(SUFFIX)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)  # a process may be running the old file
+        shutil.copy(built, path)
+
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        for job in [pool.submit(put, m, _translated(m, folder)) for m in stale]:
+            job.result()
     return [module.with_suffix(SUFFIX) for module in modules]
+
+
+def _name_of(module: Path) -> str:
+    return ".".join(module.with_suffix("").parts)
+
+
+def _is_stale(module: Path, target: Path) -> bool:
+    built = target / module.with_suffix(SUFFIX)
+    sources = [Path(__file__)]
+    if module != SHARED:
+        sources += [SOURCE / module, *_types_of(module), *_numbers_of(module)]
+    return not built.exists() or any(s.stat().st_mtime > built.stat().st_mtime for s in sources)
+
+
+def _types_of(module: Path) -> set[Path]:
+    """Its .pxd file, and all that this one imports."""
+    own = SOURCE / module.with_suffix(".pxd")
+    if not own.exists():
+        return set()
+    imports = re.findall(r"from (\S+) cimport (.*)", own.read_text("utf-8"))
+    names = [f"{a}.{b}" for a, some in imports for b in ("", *some.split(", "))]
+    return {own}.union(*(_types_of(Path(*name.split("."))) for name in names))
+
+
+def _numbers_of(module: Path) -> dict[Path, list[str]]:
+    """The names that it imports from each file of `NUMBERS`."""
+    return {
+        SOURCE / f"{node.module.replace('.', '/')}.py": [alias.name for alias in node.names]
+        for node in ast.parse((SOURCE / module).read_text("utf-8")).body
+        if isinstance(node, ast.ImportFrom) and node.module in NUMBERS
+    }
+
+
+def _translated(module: Path, folder: str) -> Path:
+    numbers = {
+        name: value
+        for path, names in ({} if module == SHARED else _numbers_of(module)).items()
+        for name, value in runpy.run_path(str(path)).items()
+        if name in names and isinstance(value, int) and value.bit_length() < 32
+    }
+    with chdir(SOURCE):
+        [translated] = cythonize(
+            Extension(_name_of(module), [str(module)]),
+            build_dir=folder,
+            compiler_directives=DIRECTIVES,
+            compile_time_env=numbers,
+            shared_utility_qualified_name=_name_of(SHARED),
+        )
+    return Path(translated.sources[0])
 
 
 def _compile_natively(name: str, source: Path) -> Path:

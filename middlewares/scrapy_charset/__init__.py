@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy_charset import signals
 from scrapy_charset.options import Options
-from scrapy_charset.provenance import Finding, Provenance, Source, Status
-from scrapy_charset.repair.tally import RepairedText
+from scrapy_charset.provenance import Finding, Provenance, RepairedText, Source, Status
 from scrapy_charset.resolution import Resolution, resolve
 
 if TYPE_CHECKING:

@@ -15,10 +15,10 @@ from scrapy_charset.decoding import (
 from scrapy_charset.kernels.layout import UTF8_TABLE
 from scrapy_charset.kernels.scan import Scanner
 from scrapy_charset.model.arrays import arrays
-from scrapy_charset.model.text_model import groups_of, per_thread
+from scrapy_charset.model.text_model import PerThread, groups_of
 from scrapy_charset.model.weights import prices
 
-_scanner = per_thread(lambda: Scanner(arrays(), prices()))
+_scanner = PerThread(lambda: Scanner(arrays(), prices()))
 
 
 class Scan(NamedTuple):
@@ -29,14 +29,14 @@ class Scan(NamedTuple):
 
 
 def scan(body: bytes, decoder: int = UTF8_TABLE) -> Scan:
-    scanner = _scanner()
+    scanner = _scanner.own
     words = scanner.scan(body, groups_of(body), decoder)
     return Scan(scanner.is_valid, words if scanner.is_valid and scanner.is_complete else None)
 
 
 def oddity(text: str) -> int:
     """0 if the text is certainly sound. Otherwise the evidence of its oddest pair, in steps."""
-    return _scanner().oddity(text.encode("utf-8", "surrogatepass"))
+    return _scanner.own.oddity(text)
 
 
 class Document:

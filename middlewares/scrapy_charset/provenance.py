@@ -154,6 +154,19 @@ class Provenance:
         return explain(self.to_dict())
 
 
+@dataclass(frozen=True, slots=True)
+class RepairedText:
+    """The fields mean what a provenance's do; docs/provenance.md describes them."""
+
+    text: str
+    status: Status = Status.CLEAN
+    findings: tuple[Finding, ...] = ()
+    repairs: tuple[Repair, ...] = ()
+    lost_characters: int = 0
+    inferred_characters: int = 0
+    lost_positions: tuple[int, ...] = ()
+
+
 def as_lost(provenance: Provenance, finding: Finding) -> Provenance:
     """With damage that its text does not show. A binary body stays binary."""
     status = Status.BINARY if provenance.status is Status.BINARY else Status.LOST

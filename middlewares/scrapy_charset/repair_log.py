@@ -1,12 +1,10 @@
 """The steps that a repair took."""
 
-from itertools import takewhile
-from operator import eq
-
 from scrapy_charset.provenance import Repair, Step
 
 EXAMPLE_LEAD = 8
 EXAMPLE_LENGTH = 40
+BLOCK = 512
 
 
 class RepairLog:
@@ -31,9 +29,7 @@ class RepairLog:
 
     @property
     def repairs(self) -> tuple[Repair, ...]:
-        return tuple(
-            Repair(*key, spans, *self._examples[key]) for key, spans in self._spans.items()
-        )
+        return tuple([Repair(*key, n, *self._examples[key]) for key, n in self._spans.items()])
 
 
 def first_difference(
@@ -42,21 +38,18 @@ def first_difference(
     """Both texts from a little before they part, without the markup around."""
     start = shared_length(before, after)
     shared = before[max(0, start - lead) : start].rpartition(">")[2]
+    return _example(shared, before[start : start + length]), _example(shared, after[start : start + length])
 
-    def example(text: str) -> str:
-        return (shared + text[start : start + length].partition("<")[0]).strip(" \t\r\n")
 
-    return example(before), example(after)
+def _example(shared: str, own: str) -> str:
+    return (shared + own.partition("<")[0]).strip(" \t\r\n")
 
 
 def shared_length(one: str, other: str) -> int:
     """How many characters two texts have in common at their start."""
-    start = 0
-    while (
-        len(one) > 512
-        and start < len(one)
-        and one[start : start + 512] == other[start : start + 512]
-    ):
-        start += 512
-    alike = map(eq, one[start : start + 512], other[start : start + 512])
-    return start + sum(takewhile(bool, alike))
+    size, start = min(len(one), len(other)), 0
+    while start + BLOCK < size and one[start : start + BLOCK] == other[start : start + BLOCK]:
+        start += BLOCK
+    while start < size and one[start] == other[start]:
+        start += 1
+    return start

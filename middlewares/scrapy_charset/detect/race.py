@@ -22,7 +22,7 @@ from scrapy_charset.kernels.race import Race
 from scrapy_charset.kernels.words import Words
 from scrapy_charset.labels.declarations import Declarations
 from scrapy_charset.model.alphabets import alphabet_of, script_of_letter
-from scrapy_charset.model.text_model import groups_of, new_lattice, per_thread
+from scrapy_charset.model.text_model import PerThread, groups_of, new_lattice
 from scrapy_charset.model.ways import as_rows
 from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
@@ -35,10 +35,12 @@ SCRIPT_SAMPLE = 6
 _NO_GROUPS = groups_of(b"")
 
 
-@per_thread
-def _kernels() -> tuple[Race, Splitter]:
+def _new_kernels() -> tuple[Race, Splitter]:
     race = Race(new_lattice(), Words(), as_rows(entrant.way for entrant in entrants()))
     return race, Splitter(race)
+
+
+_kernels = PerThread(_new_kernels)
 
 
 class Result(NamedTuple):
@@ -53,7 +55,7 @@ class Contest:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self._race, self.splitter = _kernels()
+        self._race, self.splitter = _kernels.own
         self.words = self._race.words
 
     def __enter__(self) -> Self:

@@ -3,7 +3,7 @@
 from codecs import utf_16_le_encode
 from typing import TYPE_CHECKING
 
-from scrapy_charset.model.text_model import per_thread
+from scrapy_charset.model.text_model import PerThread
 
 if TYPE_CHECKING:
     from scrapy_charset.kernels.lines import Lines
@@ -20,14 +20,14 @@ def _new_lines(narrow: bytearray) -> "Lines":
     return Lines(narrow)
 
 
-_scratch = per_thread(lambda: _new_lines(bytearray(SHORT)))
+_scratch = PerThread(lambda: _new_lines(bytearray(SHORT)))
 
 
 def lines_of(text: str) -> "Lines":
     """For a `SHORT` text, it is good only until the next call."""
     if len(text) > SHORT:
         return own_lines_of(text)[0]
-    lines = _scratch()
+    lines = _scratch.own
     lines.load(_groups(text), 0)
     return lines
 

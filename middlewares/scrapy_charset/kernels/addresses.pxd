@@ -4,10 +4,7 @@ from scrapy_charset.kernels.buffers cimport Bytes, Int
 
 ctypedef unsigned char Byte
 
-# From vocabulary.py
 cdef Bytes ADDRESS_ATTRIBUTES, EXTENSIONS, NARROW
-cdef Int LONGEST_ADDRESS
-
 cdef Int BEYOND_ASCII, LONGEST_NAME, LONGEST_SCHEME, LONGEST_PARAMETER, LONGEST_HOST_PART
 cdef Int MOST_SPACES
 cdef Bytes AMP, QUOT, APOS, LT, GT, MAILTO, WWW, URL, ID

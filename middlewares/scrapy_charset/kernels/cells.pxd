@@ -2,12 +2,6 @@ cimport cython
 
 from scrapy_charset.kernels.buffers cimport Bytes, Int, LongScratch
 
-# From layout.py
-cdef Int BACKSLASHED, BROKEN, DOUBLED, HOLDS_QUOTES, LITERAL, PLAIN, QUOTED, ROW
-
-# From cell_layout.py
-cdef Int DOUBLED, BACKSLASHED, LITERAL, BROKEN, PLAIN, QUOTED, HOLDS_QUOTES, ROW
-
 cdef Int ROWS_AT_ONCE, NUL, TAB, LF, CR, SPACE, QUOTE, BACKSLASH
 
 

@@ -1,14 +1,7 @@
 cimport cython
 
-from scrapy_charset.kernels.buffers cimport Bytes, Int, Ints, Key, Scratch, Shorts
+from scrapy_charset.kernels.buffers cimport Bytes, Int, Ints, Key, LongScratch, Scratch, Shorts
 from scrapy_charset.kernels.prices cimport Prices
-
-# From layout.py
-cdef Int ALPHABETS, ALPHABETS_END, ANY_LANGUAGE, ANY_WORDS, AS_REPAIRED, AS_WRITTEN, BASE_COST
-cdef Int CODE, COLUMNS, COST_OFFSET, DEPOSIT_SHIFT, DEPOSIT_UNIT, ENDLESS, FINGERPRINT_SHIFT
-cdef Int FIRST_CASE, GONE, IS_CAPITAL, IS_IDEOGRAPH, KNOWN_WORDS, LAST_CODE, LATIN, LETTER
-cdef Int LETTER_BITS, LONE_COST, LONGEST_WORD, NO_PLAIN_LETTER, NO_SCRIPT, ORDER, PLAIN_LETTER
-cdef Int RARITY, SCRIPT, SHAPE, START_OF_TEXT, TRAITS, UNKNOWN_LANGUAGE, USED_UP
 
 cdef Key ALL_BITS, MIXER, HISTORY
 
@@ -28,18 +21,25 @@ cdef class Pricer:
     cdef Bytes shape_costs, case_of_shape, script_costs
     cdef Ints grams
     cdef Scratch cells
-    cdef Int shapes, scripts, homes, script, stem
+    cdef LongScratch known
+    cdef Int shapes, scripts, homes, script, stem, length, lowest, highest
     cdef bint has_accents, is_mixed
 
-    cpdef Int cost_of(self, Ints text)
+    @cython.locals(code=Int)
+    cpdef load(self, str text)
+    cpdef Int cost_of(self, str text)
     cdef inline Int trait(self, Int cell, Int column) except? -1 nogil
     cdef Int word_end(self, Int start, Int end) except? -1 nogil
     cdef Int words(self, Int start, Int end, Int family, Int leeway, Int bound) except? -1 nogil
     cdef Int script_of(self, Int start, Int end) except? -1 nogil
     cdef Int change_of_script(self, Int before, Int after) except? -1 nogil
     cdef Int enter(self, Int script) except? -1 nogil
-    @cython.locals(is_mixed=bint)
     cdef Int word(self, Int start, Int end, Int family, Int leeway, Int bound) except? -1 nogil
+    cdef Int _recalled(self, Int start, Int end, Int family, Int leeway, Int bound) except? -1 nogil
+    @cython.locals(is_mixed=bint)
+    cdef Int _in_languages(
+        self, Int start, Int end, Int family, Int leeway, Int bound
+    ) except? -1 nogil
     @cython.locals(cell=Int)
     cdef Int _in_alphabet(
         self, Int start, Int end, Int alphabet, Int family, Int bound

@@ -3,7 +3,7 @@
 A known word pays for each letter given the four before it, and for each shape (case, digit, mark)
 given the two before it. A word in an unknown language pays for its letters without their accents,
 given two, and then for each accent. A drawn word, such as a formula, pays by the character.
-A sum that passes its `bound` is left unfinished.
+A sum that passes its `bound` is left unfinished, and says only that.
 """
 
 from array import array
@@ -30,6 +30,7 @@ from scrapy_charset.kernels.layout import (
     GONE,
     IS_CAPITAL,
     IS_IDEOGRAPH,
+    KNOWN_SLOTS,
     KNOWN_WORDS,
     LAST_CODE,
     LATIN,
@@ -105,17 +106,26 @@ class Pricer:
         self.scripts = round(len(self.script_costs) ** 0.5)
         self.homes = len(self.grams) - (1 << 16)
         self.cells = array("i", bytes(4 * (size + LONGEST_WORD)))
-        self.script, self.stem = START_OF_TEXT, 0
+        self.known = array("q", bytes(16 * KNOWN_SLOTS))
+        self.script = START_OF_TEXT
+        self.stem = self.length = self.lowest = self.highest = 0
         self.has_accents = self.is_mixed = False
 
-    def cost_of(self, text: memoryview) -> int:
+    def load(self, text: str) -> None:
+        """Into the first cells. Notes its `length`, and its `lowest` and `highest` code."""
+        place = lowest = highest = 0
+        for character in text:
+            self.cells[place] = code = ord(character)
+            lowest, highest = min(lowest, code) if place else code, max(highest, code)
+            place += 1  # noqa: SIM113
+        self.length, self.lowest, self.highest = place, lowest, highest
+
+    def cost_of(self, text: str) -> int:
         """Of whole words in the languages that the model knows."""
+        self.load(text)
         with cython.nogil:
-            size = len(text)
-            for place in range(size):
-                self.cells[place] = text[place]
             self.script = START_OF_TEXT
-            return self.words(0, size, ANY_LANGUAGE, KNOWN_WORDS, ENDLESS)
+            return self.words(0, self.length, ANY_LANGUAGE, KNOWN_WORDS, ENDLESS)
 
     def trait(self, cell: int, column: int) -> int:
         return self.characters[min(cell & CODE, LAST_CODE) * COLUMNS + column]
@@ -158,8 +168,27 @@ class Pricer:
         """The cheapest way to write it, of those that the `leeway` allows."""
         best = self.drawn(start, end) if leeway >= ANY_WORDS else ENDLESS
         best += self.prices.guest_word if family != ANY_LANGUAGE else 0
+        return min(best, self._recalled(start, end, family, leeway, min(best, bound)))
+
+    def _recalled(self, start: int, end: int, family: int, leeway: int, bound: int) -> int:
+        """Words are repeated, and many ways read a word alike, so its cost is remembered.
+
+        One that is only known to pass a bound is noted as the least cost that does, plus a half.
+        """
+        key = with_cell(self.prices.edition, (family << 2 | leeway) << 32)
+        for place in range(start, end):
+            key = with_cell(key, self.cells[place])
+        slot = 2 * (key & KNOWN_SLOTS - 1)
+        halves = self.known[slot + 1]
+        if self.known[slot] != key or (halves & 1 and halves >> 1 <= bound):
+            cost = self._in_languages(start, end, family, leeway, bound)
+            halves = 2 * cost if cost <= bound else 2 * (bound + 1) + 1
+            self.known[slot], self.known[slot + 1] = key, halves
+        return min(halves >> 1, bound + 1)
+
+    def _in_languages(self, start: int, end: int, family: int, leeway: int, bound: int) -> int:
         shapes = self._shapes(start, end, False)
-        best = min(best, shapes + self._letters(start, family, min(best, bound) - shapes))
+        best = shapes + self._letters(start, family, bound - shapes)
         is_mixed = self.is_mixed
         price = self.prices.odd_word if leeway == AS_REPAIRED else 0
         if family != ANY_LANGUAGE:

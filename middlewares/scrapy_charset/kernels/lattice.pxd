@@ -6,12 +6,6 @@ from scrapy_charset.kernels.costs cimport Pricer
 from scrapy_charset.kernels.prices cimport Prices
 from scrapy_charset.kernels.reading cimport Reader
 
-# From layout.py
-cdef Int BEYOND_ASCII, CODE, ENDLESS, ENDS_WORDS, END_OF_FIELD, END_OF_VALUES, ESCAPED
-cdef Int FIRST_RECORDS, FIRST_VALUE, FOREIGN, GONE, IS_CAPITAL, IS_FIRST_BYTE, IS_GONE
-cdef Int KNOWN_WORDS, LAST_CODE, LATIN, LETTER, LONGEST_MARK, MARK, NEXT_RECORD, NO_TABLE, ORDER
-cdef Int OTHER_CASE, RARITY, REPLACEMENT, SCRIPT, TRAITS, UNSURE, USED_UP, WEAR_BIT, WEAR_PRICE
-
 cdef Int MOST_OPTIONS, AS_SEEN, UNSAVED
 
 cdef Int tails_after(Int lead) noexcept nogil

@@ -34,6 +34,8 @@ NO_SCRIPT, START_OF_TEXT, LATIN = 0, 1, 2
 # What a word may be: one of a known language, that or an unknown one's at a price, or also drawn.
 # As it was written, it may also be a Latin one in disguise, which no repair should make it.
 KNOWN_WORDS, AS_REPAIRED, ANY_WORDS, AS_WRITTEN = range(4)
+# So many words are remembered with their costs.
+KNOWN_SLOTS = 4096
 # The case of the character before a word's gap, which is not looked at.
 FIRST_CASE = 4
 

@@ -5,11 +5,7 @@ from scrapy_charset.kernels.buffers cimport Bytes, Groups, Int, Key, LongScratch
 
 ctypedef unsigned char[::1] ByteScratch
 
-# From vocabulary.py
-cdef Int FIELD, IN_HTML, IN_JSON, IN_RAW_TEXT, LIKE_ADDRESS, OPEN_URL, RUNNING_TEXT, USUAL_LENGTH
-cdef Int VERBATIM
 cdef Bytes NARROW
-
 cdef Int BATCH, SPARE_ROWS
 cdef Bytes IS_TELLING, MAY_BREAK
 cdef Key HIGH_BYTES

@@ -3,9 +3,6 @@ cimport cython
 from scrapy_charset.kernels.buffers cimport Int, Ints
 from scrapy_charset.kernels.costs cimport Pricer
 
-# From layout.py
-cdef Int ANY_LANGUAGE, CODE, ENDLESS, IS_CAPITAL, LATIN, LETTER, SCRIPT, TRAITS
-
 cdef Int EMPHASIS, LONGEST_WORD
 
 cdef bint is_alphanumeric(Int code) noexcept nogil
@@ -21,11 +18,11 @@ cdef class Marks:
     cdef Ints marks, stand_ins
     cdef Int length
     cdef bint is_expected
-    cdef readonly Int digest
+    cdef Int digest
 
-    cpdef Int gain_of(self, Ints text, bint is_expected)
+    cpdef Int gain_of(self, bint is_expected)
     @cython.locals(has_other_script=bint, has_mark=bint)
-    cdef Int _gain(self, Ints text) except? -1 nogil
+    cdef Int _gain(self) except? -1 nogil
     cdef inline Int _at(self, Int place) except? -1 nogil
     cdef inline bint _is_mark(self, Int cell) except? -1 nogil
     cdef bint _is_gap(self, Int cell) except? -1 nogil

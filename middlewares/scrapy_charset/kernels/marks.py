@@ -1,5 +1,7 @@
 """What a field gains if its marks stand for destroyed letters, as in `S?o` and `?????? ???`."""
 
+from array import array
+
 import cython
 
 from scrapy_charset.kernels.costs import Pricer
@@ -44,22 +46,23 @@ def is_misplaced(before: int, following: int) -> bool:
 
 
 class Marks:
-    def __init__(self, pricer: Pricer, marks: memoryview, stand_ins: memoryview) -> None:
+    def __init__(self, pricer: Pricer, marks: str, stand_ins: str) -> None:
         """`stand_ins` are the letters that are tried in place of a mark, each with its capital."""
-        self.pricer, self.marks, self.stand_ins = pricer, marks, stand_ins
+        self.pricer = pricer
+        self.marks, self.stand_ins = array("i", map(ord, marks)), array("i", map(ord, stand_ins))
         self.length, self.digest, self.is_expected = 0, 0, False
 
-    def gain_of(self, text: memoryview, is_expected: bool) -> int:
-        """Unless a loss `is_expected`, a mark at the end of a word is a question."""
+    def gain_of(self, is_expected: bool) -> int:
+        """Of the pricer's text. Unless a loss `is_expected`, a mark after a word is a question."""
         with cython.nogil:
             self.is_expected = is_expected
-            return self._gain(text)
+            return self._gain()
 
-    def _gain(self, text: memoryview) -> int:
-        self.length = len(text)
+    def _gain(self) -> int:
+        self.length = self.pricer.length
         has_other_script = has_mark = False
         for place in range(self.length):
-            self.pricer.cells[place] = cell = text[place] & CODE
+            self.pricer.cells[place] = cell = self.pricer.cells[place] & CODE
             has_mark = has_mark or self._is_mark(cell)
             has_other_script = has_other_script or self.pricer.trait(cell, SCRIPT) > LATIN
         gain = place = 0

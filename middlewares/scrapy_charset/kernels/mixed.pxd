@@ -6,9 +6,6 @@ from scrapy_charset.kernels.race cimport Race
 from scrapy_charset.kernels.reading cimport Reader
 from scrapy_charset.kernels.words cimport Words
 
-# From layout.py
-cdef Int ENDLESS, IN_LEGACY, IN_UTF8, LONGEST_WORD, STRAY
-
 cdef Int SURELY_VALID, MOST_STRAYS
 
 

@@ -2,46 +2,13 @@ from scrapy_charset.kernels.buffers cimport Int
 
 
 cdef class Prices:
-    cdef public Int unseen_letter
-    cdef public Int script_inside_word
-    cdef public Int soft_hyphen
-    cdef public Int gone_letter
-    cdef public Int unknown_word
-    cdef public Int accent
-    cdef public Int drawn_word
-    cdef public Int foreseen_character
-    cdef public Int guest_word
-    cdef public Int usual_word
-    cdef public Int usual_letter
-    cdef public Int usual_ideograph
-    cdef public Int lost_byte
-    cdef public Int cut_character
-    cdef public Int sound_character
-    cdef public Int look_alike
-    cdef public Int lead_to_infer
-    cdef public Int contention
-    cdef public Int odd_word
-    cdef public Int partly_sound
-    cdef public Int partly_sound_legacy
-    cdef public Int symbols_only
-    cdef public Int familiar_letter
-    cdef public Int strange_letter
-    cdef public Int destroyed_letter
-    cdef public Int misplaced_mark
-    cdef public Int second_wear
-    cdef public Int often_partial
-    cdef public Int homoglyph
-    cdef public Int decisive
-    cdef public Int hopeless
-    cdef public Int odd_evidence
-    cdef public Int switch
-    cdef public Int most_per_word
-    cdef public Int most_per_byte
-    cdef public Int most_against_label
-    cdef public Int recent_character
-    cdef public Int stray_byte
-    cdef public Int double_space
-    cdef public Int rival
-    cdef public Int sound_by_chance
-    cdef public Int swallowed_letter
-    cdef public Int possessive
+    cdef Int edition
+    cdef readonly Int unseen_letter, script_inside_word, soft_hyphen, gone_letter, unknown_word
+    cdef readonly Int accent, drawn_word, foreseen_character, guest_word, usual_word, usual_letter
+    cdef readonly Int usual_ideograph, lost_byte, cut_character, sound_character, look_alike
+    cdef readonly Int lead_to_infer, contention, odd_word, partly_sound, partly_sound_legacy
+    cdef readonly Int symbols_only, familiar_letter, strange_letter, destroyed_letter
+    cdef readonly Int misplaced_mark, second_wear, often_partial, homoglyph, decisive, hopeless
+    cdef readonly Int odd_evidence, switch, most_per_word, most_per_byte, most_against_label
+    cdef readonly Int recent_character, stray_byte, double_space, rival, sound_by_chance
+    cdef readonly Int swallowed_letter, possessive

@@ -4,7 +4,11 @@ from collections.abc import Mapping
 
 
 class Prices:
+    def __init__(self) -> None:
+        self.edition = 0
+
     def take(self, steps: Mapping[str, int]) -> None:
+        self.edition += 1
         self.unseen_letter = steps["unseen_letter"]
         self.script_inside_word = steps["script_inside_word"]
         self.soft_hyphen = steps["soft_hyphen"]

@@ -1,18 +1,12 @@
 cimport cython
 
-from scrapy_charset.kernels.buffers cimport Bytes, Int, Key
+from scrapy_charset.kernels cimport eights
+from scrapy_charset.kernels.buffers cimport Bytes, Int
 from scrapy_charset.kernels.lines cimport Lines
 from scrapy_charset.kernels.tags cimport Tokeniser
 
-# From vocabulary.py
-cdef Int ATTRIBUTE_NAME, CONTENT, ELEMENT_NAME, END, END_TAG, ENTITY_VALUE, HIDDEN_ELEMENTS
-cdef Int IN_ATTRIBUTE, IN_HTML, IN_RAW_TEXT, IN_TEXT, JSON_SCRIPT, OPTION, PROSE_ATTRIBUTES
-cdef Int PURPOSES, RAW_TEXT, SCRIPT, START_TAG, TEXT, TITLE, TYPE, VALUE, VERBATIM
-cdef Int VERBATIM_ELEMENTS, WHOLE_VALUE
-cdef Bytes DESCRIPTIVE
-
-cdef Bytes JSON
-cdef Key HIGH_BITS
+cdef Int PURPOSES
+cdef Bytes DESCRIPTIVE, JSON
 
 
 @cython.final

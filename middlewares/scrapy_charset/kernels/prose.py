@@ -2,6 +2,7 @@
 
 import cython
 
+from scrapy_charset.kernels import eights
 from scrapy_charset.kernels.lines import Lines, Row
 from scrapy_charset.kernels.tags import Tokeniser
 from scrapy_charset.kernels.vocabulary import (
@@ -34,7 +35,6 @@ from scrapy_charset.kernels.vocabulary import (
 )
 
 JSON = b"json"
-HIGH_BITS = 0x8080808080808080
 
 
 class Walker:
@@ -145,15 +145,9 @@ class Walker:
 
     def _next_piece_of_code(self) -> None:
         """Between quotes and line ends, if it goes beyond ASCII."""
-        start = self.code_start
-        while start < self.code_end and self.tags.body[start] < 128:
-            start += 1
-            if not start & 7:
-                index = start >> 3
-                while index < self.code_end >> 3 and not self.tags.groups[index] & HIGH_BITS:
-                    index += 1
-                start = index << 3
-        end = start
+        start = end = eights.next_high(
+            self.tags.body, self.tags.groups, self.code_start, self.code_end
+        )
         if start < self.code_end:
             while start > self.code_start and self.tags.body[start - 1] not in b"\"'`\n":
                 start -= 1

@@ -8,12 +8,7 @@ from scrapy_charset.kernels.prices cimport Prices
 from scrapy_charset.kernels.reading cimport Reader
 from scrapy_charset.kernels.words cimport Words
 
-# From layout.py
-cdef Int ANY_LANGUAGE, ANY_WORDS, DECODER, ENDLESS, FAMILY, FIRST_FAMILY, HOME_SCRIPT
-cdef Int KNOWN_WORDS, LATIN, LETTER, LONGEST_WORD, NAMED, NO_TABLE, READ, STRANGER, TWINS
-cdef Int USED_UP, UTF8_TABLE, WAY_COLUMNS, WEAR, WRITTEN
-
-cdef Int CROWD, FIRST_WORDS, MEMORY, STRIDE
+cdef Int CROWD, FIRST_WORDS, STRIDE
 
 
 @cython.final
@@ -24,8 +19,8 @@ cdef class Race:
     cdef Pricer pricer
     cdef Prices prices
     cdef Ints ways
-    cdef Scratch alive, losses, word_costs, word_limits, known_costs, known_bounds
-    cdef LongScratch digests, known_words
+    cdef Scratch alive, losses, word_costs, word_limits
+    cdef LongScratch digests
     cdef Int count, turn, high_bytes, price, digest, start, end
     cdef bint after_english, before_english, is_mostly_utf8, is_amount
 

@@ -33,7 +33,6 @@ from scrapy_charset.kernels.words import Words
 
 # While many entrants are left, and many words to come, the start of a word is enough.
 CROWD, FIRST_WORDS = 12, 10
-MEMORY = 256
 # A prime, by which the words are taken from all over the body, and not in their order.
 STRIDE = 7919
 
@@ -50,9 +49,6 @@ class Race:
         self.word_costs = array("i", bytes(4 * count))
         self.word_limits = array("i", bytes(4 * count))
         self.digests = array("q", bytes(8 * count))
-        self.known_words = array("q", bytes(8 * MEMORY))
-        self.known_bounds = array("i", bytes(4 * MEMORY))
-        self.known_costs = array("i", bytes(4 * MEMORY))
         self.count = self.turn = self.high_bytes = self.price = self.digest = 0
         self.after_english = self.before_english = self.is_mostly_utf8 = self.is_amount = False
         self.start = self.end = 0
@@ -208,7 +204,6 @@ class Race:
         return cost
 
     def _cost_of_cells(self, row: int, is_trusted: bool, bound: int) -> int:
-        """Many encodings read a word alike, and its cost is then worked out once."""
         first, last = self.reader.base, self.reader.base + self.reader.size
         if self.price > bound:
             self.digest = self.turn + row
@@ -225,16 +220,8 @@ class Race:
         )
         cost += self.pricer.change_of_script(script, LATIN) if self.before_english else 0
         bound -= cost
-        key = costs.with_cell(costs.with_cell(self.digest, self.turn), 2 * family + is_trusted)
-        slot = key % MEMORY
-        # A sum that was cut short is still good for a lower bound.
-        if self.known_words[slot] != key or self.known_bounds[slot] < min(
-            bound, self.known_costs[slot]
-        ):
-            leeway = ANY_WORDS if is_trusted else KNOWN_WORDS
-            self.known_costs[slot] = self.pricer.word(first, last, family, leeway, bound)
-            self.known_words[slot], self.known_bounds[slot] = key, bound
-        return cost + min(self.known_costs[slot], bound + 1)
+        leeway = ANY_WORDS if is_trusted else KNOWN_WORDS
+        return cost + min(self.pricer.word(first, last, family, leeway, bound), bound + 1)
 
     def _has_new_letter(self, first: int, last: int) -> bool:
         for place in range(first, last):

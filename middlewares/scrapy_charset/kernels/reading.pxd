@@ -3,10 +3,6 @@ cimport cython
 from scrapy_charset.kernels.buffers cimport Bytes, Int, Ints, Scratch
 from scrapy_charset.kernels.costs cimport Pricer
 
-# From layout.py
-cdef Int CODE, ENCODED_CODES, ESCAPED, FOREIGN, GONE, REFUTED, REPLACEMENT, SHORTEST_TABLE
-cdef Int USED_UP
-
 
 @cython.final
 cdef class Reader:

@@ -1,21 +1,18 @@
 cimport cython
 
-from scrapy_charset.kernels cimport costs, marks
+from scrapy_charset.kernels cimport costs, eights, marks
 from scrapy_charset.kernels.buffers cimport (
     Bytes, Groups, Int, Ints, Key, LongScratch, Shorts, SignedBytes
 )
 from scrapy_charset.kernels.prices cimport Prices
 
-# From layout.py
-cdef Int REFERENCE_SLOTS, REPLACEMENT, UTF8_TABLE
-
 cdef Int MOST_WORDS, PIECE, LONGEST_NAME, LONGEST_OLD_NAME, INVALID, NOT_SOUGHT
 cdef Key ONES, HIGH_BITS
 
-@cython.locals(
-    ones=Key, ampersands=Key, questions=Key, slashes=Key, gaps=Key, group=Key, found=Key
-)
-cdef Int next_telling_group(Groups groups, Int index) except? -1 nogil
+@cython.locals(ones=Key, found=Key)
+cdef Key telling_in(Key group) noexcept nogil
+@cython.locals(found=Key, plain=Key)
+cdef Int next_telling(Groups groups, Int place) except -1 nogil
 cdef bint is_telling(Int byte) noexcept nogil
 cdef bint is_edge(Int code) noexcept nogil
 cpdef Int with_letter_of_name(Int key, Int byte) noexcept nogil
@@ -34,7 +31,7 @@ cdef class Scanner:
     cdef readonly bint is_valid, is_complete
 
     cpdef list scan(self, bytes body, Groups groups, Int decoder)
-    cpdef Int oddity(self, bytes text) except? -1
+    cpdef Int oddity(self, str text) except? -1
     cdef int _open(self, bytes body, Int decoder) except? -1
     cdef Int _word_start(self, Int place) except? -1 nogil
     cdef int _pass(self, Groups groups) except? -1 nogil

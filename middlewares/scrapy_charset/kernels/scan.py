@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 import cython
 
-from scrapy_charset.kernels import costs, marks
+from scrapy_charset.kernels import costs, eights, marks
 from scrapy_charset.kernels.layout import REFERENCE_SLOTS, REPLACEMENT, UTF8_TABLE
 from scrapy_charset.kernels.prices import Prices
 
@@ -24,17 +24,24 @@ ONES = 0x0101010101010101
 HIGH_BITS = 0x8080808080808080
 
 
-def next_telling_group(groups: memoryview, index: int) -> int:
-    """Taking one from each byte of a group sets the high bit of a byte that was zero."""
+def telling_in(group: int) -> int:
+    """Its lowest bit is in the first telling byte. One less than zero has the high bit set."""
     ones = ONES
-    ampersands, questions, slashes, gaps = 0x26 * ones, 0x3F * ones, 0x5C * ones, 0x1A * ones
-    while index < len(groups):
-        group = groups[index]
-        found = group | group - ones | (group ^ ampersands) - ones | (group ^ questions) - ones
-        if (found | (group ^ slashes) - ones | (group ^ gaps) - ones) & HIGH_BITS:
-            break
+    found = group | group - ones | (group ^ 0x26 * ones) - ones | (group ^ 0x3F * ones) - ones
+    return (found | (group ^ 0x5C * ones) - ones | (group ^ 0x1A * ones) - ones) & HIGH_BITS
+
+
+def next_telling(groups: memoryview, place: int) -> int:
+    """The first telling byte from `place` on, or the first byte that is in no group."""
+    index, passed = place >> 3, 8 * (place & 7)
+    if index >= len(groups):
+        return place
+    plain = ONES ^ ONES >> passed << passed
+    found = telling_in(groups[index] >> passed << passed | plain)
+    while not found and index + 1 < len(groups):
         index += 1
-    return index
+        found = telling_in(groups[index])
+    return 8 * index + (eights.first_of(found) if found else 8)
 
 
 def is_telling(byte: int) -> bool:
@@ -77,9 +84,9 @@ class Scanner:
         self.body = b""
         return [body[self.spans[2 * n] : self.spans[2 * n + 1]] for n in range(self.count)]
 
-    def oddity(self, text: bytes) -> int:
-        """0 if a short text in UTF-8 has no odd word, and otherwise its strongest evidence."""
-        self._open(text, UTF8_TABLE)
+    def oddity(self, text: str) -> int:
+        """0 if a short text has no odd word, and otherwise its strongest evidence."""
+        self._open(text.encode("utf-8", "surrogatepass"), UTF8_TABLE)
         with cython.nogil:
             self._pass(self.no_groups)
         return max(1, self.strongest) if self.count or not self.is_valid else 0
@@ -93,8 +100,7 @@ class Scanner:
     def _pass(self, groups: memoryview) -> None:
         place = self.done = 0
         while place < self.size and self.is_valid:
-            if not place & 7 and len(groups):
-                place = next_telling_group(groups, place >> 3) << 3
+            place = next_telling(groups, place)
             if place < self.size and is_telling(self.body[place]):
                 place = self.done = self._run(place)
             else:

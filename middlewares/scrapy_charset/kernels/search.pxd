@@ -6,11 +6,12 @@ from scrapy_charset.kernels.prices cimport Prices
 from scrapy_charset.kernels.reading cimport Reader
 from scrapy_charset.kernels.walk cimport Walk
 
-# From layout.py
-cdef Int ANY_LANGUAGE, ENDLESS, FAMILY, FOUND_COLUMNS, IS_COMMON, NO_TABLE, READ, TWINS
-cdef Int UTF8_TABLE, WAY_COLUMNS, WEAR, WRITTEN
-
 cdef Int SURE_CHARACTERS, SHARES, FIRST, IN_UTF8, IN_LEGACY, IN_WORN_UTF8
+
+
+@cython.final
+cdef class Lineup:
+    cdef Ints chosen
 
 
 @cython.final
@@ -20,16 +21,15 @@ cdef class Search:
     cdef Reader reader
     cdef Prices prices
     cdef Ints ways
-    cdef LongScratch spellings
+    cdef LongScratch spellings, found
     cdef Scratch spelled
     cdef Int loaded, rivals, count, best_net
-    cdef bint is_table
-    cdef readonly bint is_exact
+    cdef bint is_table, is_exact
 
-    cpdef Int search(self, Ints text, Ints chosen, LongScratch found)
-    cdef Int _through(self, Ints chosen, LongScratch found) except? -1 nogil
+    cpdef Int search(self, Lineup lineup) except -1
+    cdef Int _through(self, Ints chosen) except? -1 nogil
     @cython.locals(is_likely=bint)
-    cdef int _try(self, Int way, Int price, Int turn, LongScratch found) except? -1 nogil
+    cdef int _try(self, Int way, Int price, Int turn) except? -1 nogil
     @cython.locals(is_good=bint, is_sure=bint)
     cdef int _narrow(self, Int row, Int net) except? -1 nogil
     @cython.locals(is_likely=bint, is_rival=bint)

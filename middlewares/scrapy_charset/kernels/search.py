@@ -26,25 +26,33 @@ SHARES = 1024
 FIRST, IN_UTF8, IN_LEGACY, IN_WORN_UTF8 = range(4)
 
 
+class Lineup:
+    """The number and the price of each way that is to be tried."""
+
+    def __init__(self, chosen: memoryview) -> None:
+        self.chosen = chosen
+
+
 class Search:
     def __init__(self, walk: Walk, ways: memoryview) -> None:
         self.walk, self.ways = walk, ways
         self.lattice, self.reader, self.prices = walk.lattice, walk.reader, walk.prices
         self.spellings = array("q", bytes(8 * len(ways)))
         self.spelled = array("i", bytes(4 * len(ways)))
+        self.found = array("q", bytes(8 * FOUND_COLUMNS * len(ways) // WAY_COLUMNS))
         self.loaded = self.rivals = self.count = self.best_net = 0
         self.is_table = self.is_exact = False
 
-    def search(self, text: memoryview, chosen: memoryview, found: memoryview) -> int:
-        """Writes a row for each way in contention. `chosen` has their numbers and prices.
+    def search(self, lineup: Lineup) -> int:
+        """Writes a row into `found` for each way that is in contention for the pricer's text.
 
         The reading of the likeliest, which is the `kept_row`, is left in the walk.
         """
         with cython.nogil:
-            self.walk.load(text, 0)
-            return self._through(chosen, found)
+            self.walk.load(0)
+            return self._through(lineup.chosen)
 
-    def _through(self, chosen: memoryview, found: memoryview) -> int:
+    def _through(self, chosen: memoryview) -> int:
         """The ways that look likeliest go first, so that the others are dropped sooner."""
         self.loaded = self.rivals = NO_TABLE
         self.count = self.best_net = 0
@@ -55,14 +63,14 @@ class Search:
                 least = self._survey(chosen, 1, len(chosen) // 2, least)
             for index in range(len(chosen) // 2 if turn else 1):
                 if self._turn_of(chosen[2 * index] * WAY_COLUMNS, index, least) == turn:
-                    self._try(chosen[2 * index], chosen[2 * index + 1], turn, found)
+                    self._try(chosen[2 * index], chosen[2 * index + 1], turn)
             if self.is_table and not self.walk.trust:
                 return 0  # in any other encoding, a table of characters is just another table
             if self.is_exact and turn:
                 break
         return self.count
 
-    def _try(self, way: int, price: int, turn: int, found: memoryview) -> None:
+    def _try(self, way: int, price: int, turn: int) -> None:
         row = way * WAY_COLUMNS
         self.walk.floor = max(0, self.best_net + price - self.prices.rival)
         self.walk.floor = -self.walk.trust if self.walk.trust else self.walk.floor
@@ -78,8 +86,8 @@ class Search:
             )
         if self.walk.gain > self.walk.floor:
             at, net = self.count * FOUND_COLUMNS, self.walk.gain - self.walk.doubt - price
-            found[at], found[at + 1] = way, self.walk.gain
-            found[at + 2], found[at + 3] = self.walk.doubt, self.walk.digest
+            self.found[at], self.found[at + 1] = way, self.walk.gain
+            self.found[at + 2], self.found[at + 3] = self.walk.doubt, self.walk.digest
             if net > self.best_net or not self.count:
                 self.walk.copy(self.count)
             self.best_net = max(self.best_net, net)

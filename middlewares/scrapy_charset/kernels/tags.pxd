@@ -1,11 +1,9 @@
 cimport cython
 
+from scrapy_charset.kernels cimport eights
 from scrapy_charset.kernels.buffers cimport Bytes, Groups, Int, Key
 
-# From vocabulary.py
-cdef Int END, END_TAG, ENTITY, ENTITY_VALUE, HTML_ROOTS, META, OTHER, PLAINTEXT, RAW_ELEMENTS
-cdef Int ATTRIBUTES, ELEMENTS, RAW_TEXT, SCRIPT, START_TAG, TEXT, VALUE
-
+cdef Int ATTRIBUTES
 cdef Key ONES, HIGH_BITS
 cdef Bytes SLOTS, SPELLINGS, CDATA, CHARSET, XML
 
@@ -15,7 +13,6 @@ cdef bint ends_name(unsigned char byte) noexcept nogil
 cdef bint ends_value(unsigned char byte) noexcept nogil
 cdef Int lower(Int byte) noexcept nogil
 cdef Key places_of(Key group, Key byte) noexcept nogil
-cdef Int first_of(Key places) noexcept nogil
 cdef Int slot_of(Int first, Int last, Int length) noexcept nogil
 
 

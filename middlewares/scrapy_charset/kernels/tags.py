@@ -6,6 +6,7 @@ Like lxml, which spiders read pages with, it takes `<script/>` for empty and SVG
 
 import cython
 
+from scrapy_charset.kernels import eights
 from scrapy_charset.kernels.vocabulary import (
     ATTRIBUTES,
     ELEMENTS,
@@ -51,11 +52,6 @@ def places_of(group: int, byte: int) -> int:
     """Sets the high bit of each of eight bytes that is this one. The first byte is the lowest."""
     differences = group ^ ONES * byte
     return ~((differences & ~HIGH_BITS) + ONES * 0x7F | differences) & HIGH_BITS
-
-
-def first_of(places: int) -> int:
-    """Counts the bytes below the lowest bit, by adding them up in the highest byte."""
-    return ((places ^ places - 1) >> 8 & ONES) * ONES >> 56 & 7
 
 
 def slot_of(first: int, last: int, length: int) -> int:
@@ -369,7 +365,7 @@ class Tokeniser:
         while index < len(self.groups):
             found = places_of(self.groups[index], byte) >> skipped << skipped
             if found:
-                return 8 * index + first_of(found)
+                return 8 * index + eights.first_of(found)
             index, skipped = index + 1, 0
         place = max(place, 8 * index)
         while place < self.size and self.body[place] != byte:

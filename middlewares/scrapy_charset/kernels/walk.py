@@ -49,23 +49,20 @@ class Walk:
         self.pricer, self.prices = self.reader.pricer, self.reader.pricer.prices
         size = self.reader.base
         self.leading = array("i", bytes(4 * size))
-        self.read_keys = array("q", bytes(8 * size))
-        self.read_costs = array("i", bytes(4 * size))
-        self.read_scripts = array("i", bytes(4 * size))
         self.out = array("i", bytes(8 * size))
         self.edges = array("i", bytes(8 * size + 16))
-        self.familiar = b""
+        self.familiar = self.expected = b""
         self.trust = self.floor = self.patience = self.family = 0
         self.gain = self.doubt = self.digest = self.whole = self.excess = self.letters = 0
         self.keep_price = self.sound_price = self.run_price = self.last_word = 0
         self.kept_row = self.edge_count = self.inferred = 0
         self.is_whole = self.has_kept = False
 
-    def load(self, text: memoryview, leading: int) -> None:
+    def load(self, leading: int) -> None:
         """`leading` is the gain that a way is held to at each word, until one does better."""
-        self.wording.load(text)
+        self.wording.load()
         for word in range(self.wording.words):
-            self.leading[word], self.read_keys[word] = leading, 0
+            self.leading[word] = leading
 
     def expect(self, familiar: bytes, trust: int) -> None:
         """For each letter, whether the page or its language has it. Empty if nothing is known.
@@ -73,7 +70,17 @@ class Walk:
         With `trust`, the damage is already known. Then a reading may be as odd as sound text may,
         and it costs that much more to keep a word.
         """
-        self.familiar, self.trust = familiar, trust
+        self.trust = trust
+        if familiar is not self.expected:  # to open a buffer takes as long as to read a word
+            self.familiar = self.expected = familiar
+
+    def letters_of(self, text: str) -> bytes:
+        """What `expect()` takes. Only the first entry tells of the letters beyond the alphabets."""
+        found = bytearray(ALPHABET_SIZE)
+        for character in set(text):
+            if (letter := self.pricer.trait(ord(character), LETTER)) > 127:
+                found[letter if letter < ALPHABET_SIZE else 0] = 1
+        return bytes(found) if 1 in found else b""
 
     def through(self, row: int) -> bool:
         """Whether the way is still in contention. If it changes nothing, the digest is 0."""
@@ -171,11 +178,11 @@ class Walk:
                 price <= self.reader.kept or (is_utf8 and self.lattice.whole > 0)
             )
             leeway = ANY_WORDS if is_common or self.trust else AS_REPAIRED
-            digest = self.pricer.digest(0, first, last)
-            cost = self._cost_as_read(word, digest, first, last, leeway, bound)
+            cost = self.pricer.words(first, last, self.family, leeway, bound)
             if end < self.reader.size and costs.is_space(self.pricer.cells[last - 1]):
                 cost += self.prices.double_space
             if cost < bound:
+                digest = self.pricer.digest(0, first, last)
                 # A word that is repeated is no more evidence than it was at first.
                 self.gain += min(0, saved - cost) if digest == self.last_word else saved - cost
                 self.last_word = digest
@@ -195,22 +202,6 @@ class Walk:
             self.gain -= self.run_price
             self.keep_price, self.run_price = self.prices.partly_sound + self.trust, 0
         return 0
-
-    def _cost_as_read(
-        self, word: int, digest: int, first: int, last: int, leeway: int, bound: int
-    ) -> int:
-        """Many ways read a word alike, and its cost is then worked out once."""
-        key = costs.with_cell(
-            digest, (self.pricer.script * 3 + leeway) * self.wording.families + self.family
-        )
-        if self.read_keys[word] == key:
-            self.pricer.script = self.read_scripts[word]
-            return self.read_costs[word]
-        cost = self.pricer.words(first, last, self.family, leeway, bound)
-        if cost < bound:
-            self.read_keys[word], self.read_costs[word] = key, cost
-            self.read_scripts[word] = self.pricer.script
-        return cost
 
     def _least_gain(self, word: int) -> int:
         """What a way must have gained by this word, to stay in contention."""
@@ -267,15 +258,15 @@ class Walk:
                 return True
         return False
 
-    def read(self, text: memoryview, way: int) -> None:
-        """Leaves the reading in `out`, its `edges`, and how many characters it `inferred`.
+    def read(self, way: int) -> None:
+        """Leaves the reading of the pricer's text in `out`, its `edges`, and what it `inferred`.
 
         An edge is a place in the text and one in `out`, where a change starts or ends.
         The last is the end of both.
         """
         with cython.nogil:
             row = way * WAY_COLUMNS
-            self.load(text, -REFUTED)
+            self.load(-REFUTED)
             is_utf8 = self.ways[row + WRITTEN] == UTF8_TABLE
             self.reader.load_text(self.ways[row + READ], is_utf8, 0)
             self.patience = ENDLESS

@@ -6,9 +6,6 @@ from scrapy_charset.kernels.costs cimport Pricer
 from scrapy_charset.kernels.prices cimport Prices
 from scrapy_charset.kernels.reading cimport Reader
 
-# From layout.py
-cdef Int ANY_LANGUAGE, AS_WRITTEN, ENDLESS, LATIN, START_OF_TEXT
-
 cdef Int NOT_YET, FEW_CHARACTERS, CONTEXT_WORDS
 
 
@@ -22,7 +19,7 @@ cdef class Wording:
     cdef Int families, length, words, context, last_odd
     cdef bint is_sparse
 
-    cdef int load(self, Ints text) except? -1 nogil
+    cdef int load(self) except? -1 nogil
     cdef Int as_it_is(self, Int word, Int family) except? -1 nogil
     cdef Int family_of_context(self) except? -1 nogil
     cdef bint _is_ascii(self, Int word) except? -1 nogil

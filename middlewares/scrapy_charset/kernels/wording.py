@@ -24,15 +24,15 @@ class Wording:
         self.length = self.words = self.context = self.last_odd = 0
         self.is_sparse = False
 
-    def load(self, text: memoryview) -> None:
-        self.length, self.words, beyond_ascii = len(text), 1, 0
+    def load(self) -> None:
+        """The pricer's text."""
+        self.length, self.words, beyond_ascii = self.pricer.length, 1, 0
         self.word_starts[0] = 0
         for place in range(self.length):
-            self.pricer.cells[place] = text[place]
-            if costs.is_space(text[place]):
+            if costs.is_space(self.pricer.cells[place]):
                 self.word_starts[self.words] = place + 1
                 self.words += 1
-            elif text[place] > 127:
+            elif self.pricer.cells[place] > 127:
                 self.last_odd = self.words - 1
                 beyond_ascii += 1
         self.word_starts[self.words] = self.length + 1

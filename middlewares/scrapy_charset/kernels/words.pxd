@@ -1,12 +1,8 @@
 cimport cython
 
-from scrapy_charset.kernels cimport costs
-from scrapy_charset.kernels.buffers cimport Bytes, Groups, Int, Key, LongScratch, Scratch
+from scrapy_charset.kernels cimport costs, eights
+from scrapy_charset.kernels.buffers cimport Bytes, Groups, Int, LongScratch, Scratch
 
-# From layout.py
-cdef Int SHORTEST_TABLE
-
-cdef Key HIGH_BITS
 cdef Int REACH, UNSPACED_RUN, SIGHTINGS, SPREAD, MOST_TELLING, MOST_VALID
 
 cdef bint is_edge(Int byte) noexcept nogil

@@ -4,10 +4,9 @@ from array import array
 
 import cython
 
-from scrapy_charset.kernels import costs
+from scrapy_charset.kernels import costs, eights
 from scrapy_charset.kernels.layout import SHORTEST_TABLE
 
-HIGH_BITS = 0x8080808080808080
 # Bytes of ASCII that a word may have in a row.
 REACH = 16
 # So many characters of three bytes in a row are a word of their own, because scripts without
@@ -47,14 +46,7 @@ class Words:
         self.body, self.groups, self.size, self.end = body, groups, len(body), 0
 
     def next(self) -> bool:
-        place = self.end
-        while place < self.size and self.body[place] < 128:
-            place += 1
-            if not place & 7:
-                index = place >> 3
-                while index < len(self.groups) and not self.groups[index] & HIGH_BITS:
-                    index += 1
-                place = index << 3
+        place = eights.next_high(self.body, self.groups, self.end, self.size)
         if place >= self.size:
             return False
         start = place

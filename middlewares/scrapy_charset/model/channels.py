@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from scrapy_charset.decoding import UTF8
@@ -12,7 +12,7 @@ from scrapy_charset.model.hypotheses import MODEL_FOLDER
 _ODD_WORD = r"(?<![A-Za-z])[A-Za-z]{0,30}+(?:[^\x00-\x7f]{2,}+[A-Za-z]*+)++"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Channel:
     written: str
     read: str
@@ -29,7 +29,7 @@ class Channel:
         """The name of the table that says which byte each garbled character was."""
         return " ".join(filter(None, (self.misread_as, self.case)))
 
-    @property
+    @cached_property
     def misread_as(self) -> str:
         return " > ".join((self.read, *self.then))
 

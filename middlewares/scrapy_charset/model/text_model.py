@@ -2,10 +2,9 @@
 
 import re
 import threading
-from codecs import utf_32_le_encode
 from collections.abc import Callable
-from functools import wraps
-from typing import TypeVar
+from functools import cached_property
+from typing import Generic, TypeVar
 
 from scrapy_charset.decoding import CONTROLS
 from scrapy_charset.kernels.costs import Pricer
@@ -23,18 +22,13 @@ _CONTROL = re.compile(f"[{CONTROLS.decode()}]")
 Kernel = TypeVar("Kernel")
 
 
-def per_thread(make: Callable[[], Kernel]) -> Callable[[], Kernel]:
-    local = threading.local()
+class PerThread(threading.local, Generic[Kernel]):
+    def __init__(self, make: Callable[[], Kernel]) -> None:
+        self._make = make
 
-    @wraps(make)
-    def own() -> Kernel:
-        try:
-            found: Kernel = local.kernel
-        except AttributeError:
-            found = local.kernel = make()
-        return found
-
-    return own
+    @cached_property
+    def own(self) -> Kernel:
+        return self._make()
 
 
 def new_lattice(size: int = USUAL_SIZE) -> Lattice:
@@ -42,11 +36,7 @@ def new_lattice(size: int = USUAL_SIZE) -> Lattice:
     return Lattice(arrays(), Reader(arrays(), pricer, size))
 
 
-_pricer = per_thread(lambda: Pricer(arrays(), prices(), USUAL_SIZE))
-
-
-def cells_of(text: str) -> memoryview:
-    return memoryview(utf_32_le_encode(text, "surrogatepass")[0]).cast("i")
+_pricer = PerThread(lambda: Pricer(arrays(), prices(), USUAL_SIZE))
 
 
 def groups_of(body: bytes) -> memoryview:
@@ -56,7 +46,7 @@ def groups_of(body: bytes) -> memoryview:
 
 def cost_of(text: str) -> float:
     """The bits of a text's start, in the languages that the model knows."""
-    return _pricer().cost_of(cells_of(text[:USUAL_SIZE])) / STEPS_PER_BIT
+    return _pricer.own.cost_of(text[:USUAL_SIZE]) / STEPS_PER_BIT
 
 
 def cost_with_controls(text: str) -> float:

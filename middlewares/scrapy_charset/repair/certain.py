@@ -4,7 +4,7 @@ import re
 
 from scrapy_charset.decoding import SURROGATE, UTF8, encode_exactly, with_surrogates_joined
 from scrapy_charset.model.channels import Channel, misread_losses, rows
-from scrapy_charset.repair.table import Reading
+from scrapy_charset.repair.entries import Reading
 
 SURROGATES = Channel(UTF8, "UTF-16")
 

@@ -1,15 +1,14 @@
 """Fill the table of costs for a group of fields, and choose from it."""
 
-from dataclasses import dataclass
-
 from scrapy_charset.decoding import ASCII_BYTES, BEYOND_ASCII, LOST
 from scrapy_charset.model.alphabets import alphabet_of
 from scrapy_charset.model.channels import Channel
 from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
 from scrapy_charset.repair import certain
-from scrapy_charset.repair.choice import Choice, Row, choose, is_close, net_of
-from scrapy_charset.repair.table import LONGEST_FIELD, Prose, costs, familiar_letters
+from scrapy_charset.repair.choice import Choice, choose, is_close, lone_net_of
+from scrapy_charset.repair.entries import Prose, Row
+from scrapy_charset.repair.table import LONGEST_FIELD, costs, costs_through, familiar_letters
 
 # Enough sound fields to show the letters of a group's language.
 SOUND_SAMPLE = 200
@@ -24,7 +23,6 @@ MOST_IN_VAIN, MOST_IN_VAIN_IF_LOST = 3_000_000, 50_000
 _NOTHING = Prose("")
 
 
-@dataclass(slots=True)
 class Context:
     """Unless it `may_change` the text, what could be restored is reported as unreadable.
 
@@ -32,11 +30,9 @@ class Context:
     knows if anything `is_lost` so far.
     """
 
-    options: Options
-    language: str | None = None
-    may_change: bool = True
-    in_vain: int = 0
-    is_lost: bool = False
+    def __init__(self, options: Options, language: str | None, may_change: bool) -> None:
+        self.options, self.language, self.may_change = options, language, may_change
+        self.in_vain, self.is_lost = 0, False
 
 
 class Group:
@@ -50,13 +46,14 @@ class Group:
         self._latest_winner: Channel | None = None
         for index in range(len(fields)):
             self._table.append(self._search(index) if index < odd else [])
-        if context.language or len(fields) > 1:
+        if self._context.language or len(fields) > 1:
             self._weigh_letters()
 
     def choice(self) -> Choice:
         choice = choose(self._table, self._complete)
-        choice.unreadable.update(self._unsearched)
-        self._context.is_lost |= bool(choice.unreadable)
+        for index in self._unsearched:
+            choice.unreadable.add(index)
+        self._context.is_lost |= len(choice.unreadable) > 0
         return choice
 
     def _search(self, index: int) -> Row:
@@ -66,46 +63,57 @@ class Group:
             self._unsearched.append(index)
             self._fields[index] = _NOTHING
             return []
-        row = costs(self._fields[index], first=self._latest_winner)
+        row = costs(self._fields[index], b"", self._latest_winner)
         for entry in row:
-            if entry.reading and net_of(entry, {}) > 0:
+            if entry.reading is not None and lone_net_of(entry) > 0:
                 self._latest_winner = entry.channel
                 context.in_vain -= LATER_SEARCHES * len(text)
                 return row
         context.in_vain += len(text)
-        context.is_lost |= LOST in text or certain.is_unreadable(text)
+        context.is_lost = context.is_lost or LOST in text or certain.is_unreadable(text)
         return row
 
     def _weigh_letters(self) -> None:
         """The fields that no channel improves show which letters are at home here."""
-        rows = list(zip(self._fields, self._table, strict=True))
-        sample = [field.text for field, row in rows if not row]
-        sample = sample[:: len(sample) // SOUND_SAMPLE + 1]
+        indexes = range(len(self._table))
+        sound = [index for index in indexes if not self._table[index]]
+        if len(sound) == len(self._table):
+            return
+        sample = [self._fields[index].text for index in sound[:: len(sound) // SOUND_SAMPLE + 1]]
         self._familiar = familiar_letters([*sample, alphabet_of(self._context.language or "")])
-        for field, row in rows if self._familiar else ():
-            if row and is_close(row):
-                row[:] = costs(field, self._familiar, first=self._latest_winner)
+        for index in indexes if self._familiar else ():
+            if self._table[index] and is_close(self._table[index]):
+                self._table[index] = costs(self._fields[index], self._familiar, self._latest_winner)
 
     def _complete(self, channel: Channel, trust: float) -> None:
         shown, others = [], []
-        for field, row in zip(self._fields, self._table, strict=True):
-            own = [entry for entry in row if entry.channel is channel]
-            if own and own[0].evidence > 0:
+        for index, field in enumerate(self._fields):
+            if _has_evidence(self._table[index], channel):
                 shown.append(field.text)
             elif len(field.text) <= LONGEST_FIELD:
-                others.append((field, row, own))
+                others.append(index)
         seen = set("".join(shown)) if others else set()
         signs = {c for c in seen if not c.isalpha()}
         # Rare damage in a large group earns no trust, and hides only among the characters it shows.
         is_rare = len(others) > max(RARE * len(shown), MANY_FIELDS)
         seen.update(ASCII_BYTES.decode())
-        for field, row, own in others:
+        for index in others:
+            field, row = self._fields[index], self._table[index]
             if is_rare and not seen.issuperset(field.text):
                 continue
-            found = own or costs(field, self._familiar, channel)
-            if not is_rare and (not found or found[0].evidence <= 0):
+            found = [entry for entry in row if entry.channel is channel]
+            found = found or costs_through(field, channel, self._familiar, 0)
+            if not (is_rare or _has_evidence(found, channel)):
                 is_known = signs.issuperset(BEYOND_ASCII.findall(field.text))
                 bonus = weights()["known_sign"] * is_known
-                found = costs(field, b"", channel, trust + bonus)
-                found = [entry._replace(gain=entry.gain + bonus) for entry in found]
-            row[:] = [*(entry for entry in row if entry.channel is not channel), *found]
+                found = costs_through(field, channel, b"", trust + bonus)
+                for entry in found:
+                    entry.gain += bonus
+            self._table[index] = [entry for entry in row if entry.channel is not channel] + found
+
+
+def _has_evidence(row: Row, channel: Channel) -> bool:
+    for entry in row:
+        if entry.channel is channel:
+            return entry.evidence > 0
+    return False

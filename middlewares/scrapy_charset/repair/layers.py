@@ -1,23 +1,18 @@
 """Repair a group of fields: a string, a page or a column. A layer of damage is undone at a time."""
 
-from collections.abc import Sequence
-
 from scrapy_charset.decoding import BEYOND_ASCII, LOST
-from scrapy_charset.document import oddity
 from scrapy_charset.formats.patterns import pattern
 from scrapy_charset.model.channels import Channel, channels
 from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
 from scrapy_charset.repair import certain
 from scrapy_charset.repair.choice import net_of, price_of_one_more
+from scrapy_charset.repair.entries import Entry, Reading
 from scrapy_charset.repair.group import Context, Group
-from scrapy_charset.repair.screening import is_suspect
 from scrapy_charset.repair.span import Span
 from scrapy_charset.repair.table import (
     LONGEST_FIELD,
-    Entry,
-    Reading,
-    costs,
+    costs_through,
     gain_of_last_letters,
     reading_of,
 )
@@ -29,31 +24,32 @@ MOST_LOST = 8
 _NAME = pattern(r"\s*(?:\S{1,30} ){0,2}\S{4,30}\s*")
 
 
-def repair(spans: Sequence[Span], verbatim: Sequence[Span], context: Context) -> None:
-    """`verbatim` spans are changed only if the whole page was misread."""
+def repair(spans: list[Span], context: Context) -> None:
+    """Verbatim spans are changed only if the whole page was misread."""
     # Damage behind escapes says nothing about the raw text beside it, nor the other way round.
-    odd: tuple[list[Span], list[Span]] = ([], [])
-    sound: tuple[list[Span], list[Span]] = ([], [])
-    letters = []
-    for span in spans:
-        text, _, _, is_escaped = span.prose
-        if _is_lone_letter(span):
-            letters.append(span)
-        elif is_suspect(text):
-            odd[is_escaped].append(span)
-        elif not text.isascii():
-            sound[is_escaped].append(span)
-    touched = set(odd[0] + odd[1])
-    if odd[0]:
-        touched.update(_undo_layers(odd[0], sound[0], [*verbatim, *letters], context))
-    if odd[1]:
-        touched.update(_undo_layers(odd[1], sound[1], (), context))
+    escaped = [span for span in spans if span.prose.is_all_escaped]
+    _repair_some([span for span in spans if not span.prose.is_all_escaped], context)
+    _repair_some(escaped, context)
     losses = 0
-    for span in touched:
-        _finish(span, context)
-        losses += span.is_lost
+    for span in spans:
+        if span.oddity or span.is_refused or (span.steps and not span.verbatim):
+            _finish(span, context)
+        losses += not span.verbatim and span.is_lost()
     if losses:
         _find_last_letters(spans, losses)
+
+
+def _repair_some(spans: list[Span], context: Context) -> None:
+    odd, sound, verbatim = [], [], []
+    for span in spans:
+        if span.verbatim or _is_lone_letter(span):
+            verbatim.append(span)
+        elif span.is_suspect():
+            odd.append(span)
+        elif not span.prose.text.isascii():
+            sound.append(span)
+    if odd:
+        _undo_layers(odd, sound, verbatim, context)
 
 
 def _is_lone_letter(span: Span) -> bool:
@@ -62,37 +58,30 @@ def _is_lone_letter(span: Span) -> bool:
 
 
 def _undo_layers(
-    odd: list[Span], sound: list[Span], verbatim: Sequence[Span], context: Context
-) -> list[Span]:
-    """Gives the spans that were changed."""
-    changed = []
+    odd: list[Span], sound: list[Span], verbatim: list[Span], context: Context
+) -> None:
     for _ in range(MOST_LAYERS):
         spans = odd + sound
         choice = Group([span.prose for span in spans], len(odd), context).choice()
-        undone, again = [], set()
+        undone, odd, sound = [], [], []
         for index, span in enumerate(spans):
             span.is_unreadable, span.is_refused = index in choice.unreadable, False
             entry = choice.entries.get(index)
             if entry and _undo(span, entry, choice.prices.get(entry.channel, 0), context.options):
                 undone.append(span)
-                if oddity(span.prose.text):
-                    again.add(span)
-            # A repair changes the group, which may tip a close choice in another field.
-            elif span.is_unreadable or index in choice.close:
-                again.add(span)
+                is_odd = span.oddity > 0
+            else:  # a repair changes the group, which may tip a close choice in another field
+                is_odd = span.is_unreadable or index in choice.close
+            (odd if is_odd else sound).append(span)
         if choice.whole and context.may_change and context.options.permits(choice.whole.written):
             _undo_verbatim(verbatim, choice.whole, choice.prices[choice.whole])
-        changed += undone
-        if not (undone and again):
-            return changed
+        if not (undone and odd):
+            return
         for span in undone:
             span.protect_restored_words()
-        odd = [span for span in spans if span in again]
-        sound = [span for span in spans if span not in again]
     for span in odd:
         if span.steps:
             span.give_up()
-    return changed
 
 
 def _undo(span: Span, entry: Entry, price: float, options: Options) -> bool:
@@ -114,26 +103,27 @@ def _is_ruin(reading: Reading) -> bool:
     return LOST in text and MOST_LOST * text.count(LOST) > len(BEYOND_ASCII.findall(text))
 
 
-def _undo_verbatim(spans: Sequence[Span], channel: Channel, price: float) -> None:
+def _undo_verbatim(spans: list[Span], channel: Channel, price: float) -> None:
     trust = max(1, -price)
     for span in spans if channel in channels() else ():
         if len(span.raw) <= LONGEST_FIELD:
-            row = costs(span.prose, only=channel) or costs(span.prose, b"", channel, trust)
+            row = costs_through(span.prose, channel, b"", 0)
+            row = row or costs_through(span.prose, channel, b"", trust)
             if _is_lone_letter(span) or (row and net_of(row[0], {channel: price}) > 0):
                 span.undo(reading_of(span.prose, channel, trust))
 
 
 def _finish(span: Span, context: Context) -> None:
-    if reading := certain.reading_of(span.prose.text):
+    if span.oddity and (reading := certain.reading_of(span.prose.text)):
         span.undo(reading)
     is_kept = span.is_refused or (span.steps and not context.may_change)
-    if is_kept or certain.is_unreadable(span.prose.text):
+    if is_kept or (span.oddity and certain.is_unreadable(span.prose.text)):
         span.give_up()
 
 
-def _find_last_letters(spans: Sequence[Span], losses: int) -> None:
+def _find_last_letters(spans: list[Span], losses: int) -> None:
     """Among fields that have lost letters, a `?` that ends a name may be one more."""
-    asking = [span for span in spans if "?" in span.raw and not span.is_lost]
+    asking = [span for span in spans if "?" in span.raw and not (span.verbatim or span.is_lost())]
     price = price_of_one_more(losses, len(asking))
     for span in asking:
         if _NAME.fullmatch(span.raw):

@@ -5,6 +5,7 @@ from functools import cache
 
 from scrapy_charset.decoding import UTF8
 from scrapy_charset.kernels import layout
+from scrapy_charset.kernels.search import Lineup
 from scrapy_charset.model.alphabets import script_of
 from scrapy_charset.model.channels import Channel, channels, recodings
 from scrapy_charset.model.hypotheses import families, family_of, hypotheses
@@ -53,16 +54,15 @@ def family_scripts() -> memoryview:
 
 
 @cache
-def in_order(only: Channel | None, first: Channel | None = None) -> memoryview:
-    """Numbers and prices. Channels with one table are neighbours, and the commonest go first."""
+def in_order(only: Channel | None, first: Channel | None) -> Lineup:
+    """Channels with one table are neighbours, and the commonest go first."""
     lone = lone_prices()
     ranks = {c.table: lone[c] for c in sorted(channels(), key=lambda c: -lone[c])}
     ranks[channels()[0].table] = 0
     chosen = [only] if only else sorted(channels(), key=lambda c: (ranks[c.table], c.table))
     chosen.sort(key=lambda channel: channel is not first)
-    return memoryview(
-        array("i", [n for c in chosen for n in (channels().index(c), steps(lone[c]))])
-    )
+    numbers = [n for c in chosen for n in (channels().index(c), steps(lone[c]))]
+    return Lineup(memoryview(array("i", numbers)))
 
 
 DERIVED.extend((lone_prices.cache_clear, in_order.cache_clear))

@@ -8,11 +8,10 @@ from scrapy_charset.decoding import BOM, as_misread_bytes, python_codec
 from scrapy_charset.model.channels import Channel, recodings
 from scrapy_charset.model.text_model import cost_with_controls
 from scrapy_charset.model.weights import weights
+from scrapy_charset.repair.entries import Parts
 
 # A document gives these a meaning, so a reading may not bring more of them.
 _SYNTAX = re.compile("[<>&\"'\\\\,;|\t\r\n]")
-
-Parts = list[tuple[str, str]]
 
 
 @cache

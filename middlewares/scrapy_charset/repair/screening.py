@@ -7,21 +7,21 @@ from functools import lru_cache
 from itertools import product
 
 from scrapy_charset.decoding import LOST, UTF8, decode, decoder_of, keeps_ascii
-from scrapy_charset.document import Document, oddity, scan
+from scrapy_charset.document import Document, scan
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.kernels.layout import NO_TABLE
 from scrapy_charset.model.channels import Channel
 from scrapy_charset.model.ways import table
-from scrapy_charset.model.weights import DERIVED, prices, weights
+from scrapy_charset.model.weights import DERIVED, weights
 from scrapy_charset.repair import certain
-from scrapy_charset.repair.choice import net_of
+from scrapy_charset.repair.choice import lone_net_of
+from scrapy_charset.repair.entries import Prose
 from scrapy_charset.repair.lineup import DESTROYED
-from scrapy_charset.repair.table import Prose, costs
+from scrapy_charset.repair.table import costs, costs_through
 
 # Past these, it is quicker to tokenise the page than to look at the lines of a word.
 REACH, MOST_LINES = 300, 8
-LONG_FIELD, FEW_WORDS = 24, 4
 _EDGE = re.compile('[<>"\n]')
 
 Suspects = list[str] | None  # None if they are too many to list, or some bytes are not valid
@@ -37,15 +37,6 @@ def suspect_words(document: Document, encoding: str) -> Suspects:
 
 def suspects_in(text: str) -> Suspects:
     return _read(scan(text.encode(errors="surrogatepass")).odd_words, UTF8)
-
-
-def is_suspect(text: str) -> bool:
-    """Whether a field needs the search. A long one with few odd words is judged by those."""
-    evidence = oddity(text)
-    if not evidence or evidence > prices().decisive or len(text) < LONG_FIELD:
-        return evidence > 0
-    words = suspects_in(text)
-    return words is None or len(words) > FEW_WORDS or may_be_damaged(words)
 
 
 def _read(words: list[bytes] | None, encoding: str) -> Suspects:
@@ -71,8 +62,8 @@ def may_be_damaged(words: Suspects, whole: Callable[[], str] | None = None) -> b
         if not 0 < len(lines) <= MOST_LINES:
             return True
         for line, channel in product(lines, _contenders(word)):
-            row = costs(Prose(line), only=channel)
-            if row and net_of(row[0], {}) > -weights()["familiar_letter"]:
+            row = costs_through(Prose(line), channel, b"", 0)
+            if row and lone_net_of(row[0]) > -weights()["familiar_letter"]:
                 return True
     return False
 
@@ -83,7 +74,7 @@ def _contenders(word: str) -> dict[Channel, float]:
     text = _unescaped(word)
     if LOST in text or certain.shows_damage(text):
         return {DESTROYED: math.inf}
-    return {entry.channel: net_of(entry, {}) for entry in costs(Prose(text)) if entry.digest}
+    return {entry.channel: lone_net_of(entry) for entry in costs(Prose(text)) if entry.digest}
 
 
 DERIVED.append(_contenders.cache_clear)

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy_charset.options import Options
-from scrapy_charset.provenance import Status
+from scrapy_charset.provenance import RepairedText, Status
 from scrapy_charset.repair import column
-from scrapy_charset.repair.tally import RepairedText, Tally
+from scrapy_charset.repair.batch import Damaged
+from scrapy_charset.repair.tally import Tally
 from scrapy_charset.repair.text import check_language
 
 _DEFAULTS = Options()
@@ -64,8 +65,7 @@ def _as_list(values: Any) -> list[Any]:
     return list(values)
 
 
-def _record_of(damage: column.Damaged) -> RepairedText:
+def _record_of(damage: Damaged) -> RepairedText:
     tally = Tally()
-    for start, span in zip(damage.starts, damage.spans, strict=True):
-        tally.add(span, start=start)
+    tally.add(damage, 0)
     return tally.result(damage.text)

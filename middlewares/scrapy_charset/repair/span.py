@@ -1,54 +1,49 @@
 """A field under repair."""
 
-from itertools import accumulate
-from typing import NamedTuple
-
 from scrapy_charset.decoding import LOST
+from scrapy_charset.document import oddity
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.model.channels import Channel
-from scrapy_charset.repair.screening import may_be_damaged
-from scrapy_charset.repair.table import Prose, Reading
+from scrapy_charset.model.weights import prices
+from scrapy_charset.repair.entries import Prose, Reading
+from scrapy_charset.repair.screening import may_be_damaged, suspects_in
 
-
-class Undone(NamedTuple):
-    channel: Channel
-    before: str
-    after: str
-    inferred: int
+LONG_FIELD, FEW_WORDS = 24, 4
 
 
 class Span:
-    """`raw` is how it is now written, and `steps` how it came to that.
+    """`raw` is how it is now written, and `steps` how it came to that: each channel, with the text
+    before and after it.
 
     The escapes in a `verbatim` one are the code's own business, and are not read. One
     `is_refused` if its best reading may not be written.
     """
 
-    __slots__ = (
-        "is_refused",
-        "is_unreadable",
-        "prose",
-        "raw",
-        "received",
-        "steps",
-        "syntax",
-        "verbatim",
-    )
-
     def __init__(self, received: str, syntax: Syntax, verbatim: bool = False) -> None:
         self.received, self.syntax, self.verbatim = received, syntax, verbatim
-        self.steps: tuple[Undone, ...] = ()
+        self.steps: tuple[tuple[Channel, str, str], ...] = ()
+        self.inferred = 0
         self.is_unreadable = self.is_refused = False
         self._write(received)
 
     def _write(self, raw: str) -> None:
-        self.raw, text = raw, raw if self.verbatim else escapes.read(raw, self.syntax)
-        if text == raw:
-            self.prose = Prose(text)
-        else:
-            places = () if text.isascii() else escapes.escaped_places(raw, self.syntax)
-            self.prose = Prose(text, places, True, raw.isascii() and bool(places))
+        text = raw if self.verbatim else escapes.read(raw, self.syntax)
+        self.raw, self.prose = raw, Prose(text)
+        self.oddity = 0 if self.verbatim else oddity(text)
+        if text is not raw and text != raw:
+            self.prose.has_escapes = True
+            if not text.isascii():
+                self.prose.escaped = escapes.escaped_places(raw, self.syntax)
+                self.prose.is_all_escaped = raw.isascii() and bool(self.prose.escaped)
+
+    def is_suspect(self) -> bool:
+        """Whether it needs the search. A long one with few odd words is judged by those."""
+        text = self.prose.text
+        if not self.oddity or self.oddity > prices().decisive or len(text) < LONG_FIELD:
+            return self.oddity > 0
+        words = suspects_in(text)
+        return words is None or len(words) > FEW_WORDS or may_be_damaged(words)
 
     def undo(self, reading: Reading) -> bool:
         """Whether the text has changed."""
@@ -59,30 +54,26 @@ class Span:
             self._write(reading.text)
         if self.prose.text == before.text:
             return False
-        self.steps += (Undone(reading.channel, before.text, self.prose.text, reading.inferred),)
+        self.steps += ((reading.channel, before.text, self.prose.text),)
+        self.inferred += reading.inferred
         return True
 
     def protect_restored_words(self) -> None:
         """If other words remain, these are sound, whatever has happened to those."""
-        text, old = self.prose.text, set(self.steps[-1].before.split(" "))
-        words = text.split(" ")
-        if any(word in old and not word.isascii() for word in words):
-            starts = accumulate([len(word) + 1 for word in words], initial=0)
-            restored = (
-                (start, word)
-                for start, word in zip(starts, words, strict=False)
-                if word not in old and not may_be_damaged([word])
-            )
-            places = [
-                at for start, word in restored for at, c in enumerate(word, start) if c > "\x7f"
-            ]
-            self.prose = self.prose._replace(escaped=sorted({*self.prose.escaped, *places}))
+        old, words = set(self.steps[len(self.steps) - 1][1].split(" ")), self.prose.text.split(" ")
+        if "".join(old.intersection(words)).isascii():
+            return
+        places, start = set(self.prose.escaped), 0
+        for word in words:
+            if word not in old and not may_be_damaged([word]):
+                places.update([at for at, c in enumerate(word, start) if c > "\x7f"])
+            start += len(word) + 1
+        self.prose.escaped = sorted(places)
 
     def give_up(self) -> None:
         """Half a repair would destroy what someone else could still reverse."""
-        self.is_unreadable, self.steps = True, ()
+        self.is_unreadable, self.steps, self.inferred = True, (), 0
         self._write(self.received)
 
-    @property
     def is_lost(self) -> bool:
         return self.is_unreadable or LOST in self.prose.text

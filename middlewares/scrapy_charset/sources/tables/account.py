@@ -4,9 +4,8 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from scrapy_charset.provenance import Status
+from scrapy_charset.provenance import RepairedText, Status
 from scrapy_charset.repair.column import repair_values
-from scrapy_charset.repair.tally import RepairedText
 from scrapy_charset.repair_log import RepairLog
 from scrapy_charset.sources.results import Advance, TableCounts, Task
 from scrapy_charset.sources.source import Problem

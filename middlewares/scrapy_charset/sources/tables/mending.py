@@ -11,10 +11,11 @@ from scrapy_charset.decoding import LOST
 from scrapy_charset.formats.addresses import may_be_address, names_addresses
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.keys import invisible_characters, is_nfc
-from scrapy_charset.provenance import Status
-from scrapy_charset.repair.column import Damaged, repair_values
+from scrapy_charset.provenance import RepairedText, Status
+from scrapy_charset.repair.batch import Damaged
+from scrapy_charset.repair.column import repair_values
 from scrapy_charset.repair.span import Span
-from scrapy_charset.repair.tally import RepairedText, Tally
+from scrapy_charset.repair.tally import Tally
 from scrapy_charset.sources.results import Task
 from scrapy_charset.sources.tables.recoded import Piece, Received, as_received
 
@@ -141,7 +142,7 @@ class Mender:
         values, places = column.values, column.places
         if self._has_lost_bytes:  # then the copy of an address or an id is not as it was
             cut = (value for value in values if LOST in value and value not in damaged)
-            damaged |= {value: Damaged(value, [Span(value, Syntax.TEXT)]) for value in cut}
+            damaged |= {value: Damaged(value, [Span(value, Syntax.TEXT)], [0]) for value in cut}
         self._describe(values, damaged)
         received = {
             index: before
@@ -153,7 +154,7 @@ class Mender:
         indexes = compress(count(), map(damaged.__contains__, values) if damaged else ())
         for index in received.keys() | indexes:
             value, where = values[index], (places[index], number, index)
-            damage = damaged.get(value) or Damaged(value, [])
+            damage = damaged.get(value) or Damaged(value, [], [])
             self._found.append((where, column.name, received.get(index) or Received(value), damage))
             if damage.text != value:
                 self._mended.edits.append(Edit(*where, damage.text))
@@ -167,9 +168,8 @@ class Mender:
         self._mended.invisible.update(invisible_characters(joined))
 
     def _note(self, place: int, column: str | None, before: Received, damage: Damaged) -> None:
-        for span in damage.spans:
-            self._tally.add(span)
-        status = Status.LOST if any(span.is_lost for span in damage.spans) else Status.REPAIRED
+        self._tally.add(damage)
+        status = Status.LOST if any(span.is_lost() for span in damage.spans) else Status.REPAIRED
         self._mended.counts[column, status] += 1
         if self._task.lists_changes:
             change = Change(*self._locate(place), column, before, damage.text, status)

@@ -1,0 +1,27 @@
+cimport cython
+
+from scrapy_charset.kernels.buffers cimport Int
+
+
+@cython.final
+cdef class Prose:
+    cdef readonly str text
+    cdef object escaped
+    cdef bint has_escapes, is_all_escaped
+
+
+@cython.final
+cdef class Reading:
+    cdef readonly object channel
+    cdef readonly str text
+    cdef list parts
+    cdef Int inferred
+    cdef bint is_whole
+
+
+@cython.final
+cdef class Entry:
+    cdef readonly object channel
+    cdef readonly double gain, evidence
+    cdef readonly Int digest
+    cdef Reading reading

@@ -1,0 +1,22 @@
+cimport cython
+
+from scrapy_charset.kernels.buffers cimport Int
+from scrapy_charset.repair.entries cimport Prose, Reading
+
+
+@cython.final
+cdef class Span:
+    cdef str received, raw
+    cdef object syntax
+    cdef Prose prose
+    cdef tuple steps
+    cdef Int inferred, oddity
+    cdef bint verbatim, is_unreadable, is_refused
+
+    @cython.locals(text=str)
+    cdef _write(self, str raw)
+    cdef bint is_suspect(self) except -1
+    cdef bint undo(self, Reading reading) except -1
+    cdef protect_restored_words(self)
+    cdef give_up(self)
+    cpdef bint is_lost(self) except -1
