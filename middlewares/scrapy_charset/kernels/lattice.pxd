@@ -6,7 +6,7 @@ from scrapy_charset.kernels.costs cimport Pricer
 from scrapy_charset.kernels.prices cimport Prices
 from scrapy_charset.kernels.reading cimport Reader
 
-cdef Int MOST_OPTIONS, AS_SEEN, UNSAVED
+cdef Int MOST_OPTIONS, AS_SEEN
 
 cdef Int tails_after(Int lead) noexcept nogil
 cdef bint is_tail(Int value) noexcept nogil

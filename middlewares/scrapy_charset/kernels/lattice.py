@@ -38,6 +38,7 @@ from scrapy_charset.kernels.layout import (
     REPLACEMENT,
     SCRIPT,
     TRAITS,
+    UNSAVED,
     UNSURE,
     USED_UP,
     WEAR_BIT,
@@ -47,8 +48,6 @@ from scrapy_charset.kernels.reading import Reader
 
 MOST_OPTIONS = 8
 AS_SEEN = 0
-# What Excel writes for a character that it cannot save.
-UNSAVED = 0x5F
 
 
 def tails_after(lead: int) -> int:

@@ -72,6 +72,8 @@ WEAR_COLUMNS = 7 + LONGEST_MARK
 NEXT_RECORD, WEAR_BIT, WEAR_PRICE, IS_FIRST_BYTE, IS_GONE, FIRST_VALUE, END_OF_VALUES, MARK = range(
     8
 )
+# What Excel writes for a character that it cannot save.
+UNSAVED = 0x5F
 # In a table of twins, a byte whose character that change of case would not have left.
 OTHER_CASE = -2
 END_OF_FIELD, BEYOND_ASCII = 0, 127

@@ -14,6 +14,7 @@ cdef class Reader:
 
     cdef int load_bytes(self, Bytes body, Int start, Int end) except? -1 nogil
     cdef int open_text(self, Int length) except? -1 nogil
+    cdef inline Int encoded(self, Int encoder, Int code) except? -1 nogil
     @cython.locals(is_next=bint)
     cdef bint load_text(self, Int encoder, bint reads_escapes, Int least) except? -1 nogil
     cdef int _lay_out(self) except? -1 nogil

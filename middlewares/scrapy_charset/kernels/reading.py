@@ -55,14 +55,18 @@ class Reader:
                 self.high[self.highs] = index
                 self.highs += 1
 
+    def encoded(self, encoder: int, code: int) -> int:
+        """Its one or two bytes, or 0."""
+        if code >= ENCODED_CODES:
+            return 0
+        return self.encoders[self.encoders[encoder + (code >> 8)] + (code & 255)]
+
     def load_text(self, encoder: int, reads_escapes: bool, least: int) -> bool:
         """The bytes of the text, if at `least` so many of its characters beyond ASCII have any."""
         found = doubles = counting = gaps = last = second = digest = 0
         for number in range(self.highs):
             cell = self.pricer.cells[self.high[number]]
-            code, value = cell & CODE, 0
-            if code < ENCODED_CODES and (reads_escapes or not cell & ESCAPED):
-                value = self.encoders[self.encoders[encoder + (code >> 8)] + (code & 255)]
+            value = self.encoded(encoder, cell & CODE) if reads_escapes or not cell & ESCAPED else 0
             self.values[number] = value
             found += 1 if value else 0
             if found + self.highs - number <= least:

@@ -18,6 +18,7 @@ from scrapy_charset.kernels.layout import (
     WEAR,
     WRITTEN,
 )
+from scrapy_charset.kernels.presence import Presence
 from scrapy_charset.kernels.walk import Walk
 
 SURE_CHARACTERS = 4
@@ -37,10 +38,13 @@ class Search:
     def __init__(self, walk: Walk, ways: memoryview) -> None:
         self.walk, self.ways = walk, ways
         self.lattice, self.reader, self.prices = walk.lattice, walk.reader, walk.prices
-        self.spellings = array("q", bytes(8 * len(ways)))
-        self.spelled = array("i", bytes(4 * len(ways)))
-        self.found = array("q", bytes(8 * FOUND_COLUMNS * len(ways) // WAY_COLUMNS))
-        self.loaded = self.rivals = self.count = self.best_net = 0
+        self.presence, count = Presence(self.reader, ways), len(ways) // WAY_COLUMNS
+        self.numbers = array("i", bytes(4 * count))
+        self.way_prices = array("i", bytes(4 * count))
+        self.spellings = array("q", bytes(8 * count))
+        self.spelled = array("i", bytes(4 * count))
+        self.found = array("q", bytes(8 * FOUND_COLUMNS * count))
+        self.size = self.loaded = self.rivals = self.count = self.best_net = 0
         self.is_table = self.is_exact = False
 
     def search(self, lineup: Lineup) -> int:
@@ -57,18 +61,30 @@ class Search:
         self.loaded = self.rivals = NO_TABLE
         self.count = self.best_net = 0
         self.is_table = self.is_exact = False
-        least = self._survey(chosen, 0, 1, 1)
+        self.presence.look()
+        self._line_up(chosen, 1)
+        least = self._survey(0, 1)
         for turn in range(4):
-            if turn == IN_UTF8 and self.rivals == NO_TABLE:
-                least = self._survey(chosen, 1, len(chosen) // 2, least)
-            for index in range(len(chosen) // 2 if turn else 1):
-                if self._turn_of(chosen[2 * index] * WAY_COLUMNS, index, least) == turn:
-                    self._try(chosen[2 * index], chosen[2 * index + 1], turn)
+            if turn == IN_UTF8:
+                self._line_up(chosen, len(chosen) // 2)
+                least = self._survey(1, least) if self.rivals == NO_TABLE else least
+            for index in range(self.size):
+                if self._turn_of(self.numbers[index] * WAY_COLUMNS, index, least) == turn:
+                    self._try(self.numbers[index], self.way_prices[index], turn)
             if self.is_table and not self.walk.trust:
                 return 0  # in any other encoding, a table of characters is just another table
             if self.is_exact and turn:
                 break
         return self.count
+
+    def _line_up(self, chosen: memoryview, count: int) -> None:
+        """Once a way has explained every character, a rival's table must have them all."""
+        self.size = 0
+        for index in range(count):
+            if not index or self.presence.holds(chosen[2 * index], self.is_exact):
+                self.numbers[self.size] = chosen[2 * index]
+                self.way_prices[self.size] = chosen[2 * index + 1]
+                self.size += 1
 
     def _try(self, way: int, price: int, turn: int) -> None:
         row = way * WAY_COLUMNS
@@ -136,15 +152,16 @@ class Search:
             self.is_table = self.is_table or self.reader.is_table
         return True
 
-    def _survey(self, chosen: memoryview, start: int, end: int, least: int) -> int:
+    def _survey(self, start: int, least: int) -> int:
         """Notes what share of the bytes each way takes for UTF-8, and gives the share that will do.
 
         The more of them one way explains, the more its rivals must.
         """
-        for index in range(start, end):
-            row = chosen[2 * index] * WAY_COLUMNS
+        for index in range(start, self.size):
+            row = self.numbers[index] * WAY_COLUMNS
             self.spelled[index] = self.spellings[index] = 0
-            if self.ways[row + WRITTEN] != UTF8_TABLE:
+            is_utf8 = self.ways[row + WRITTEN] == UTF8_TABLE
+            if not (is_utf8 and self.presence.may_spell(self.numbers[index])):
                 continue
             if not self._load(row, max(1, least * self.reader.highs // SHARES)):
                 continue
