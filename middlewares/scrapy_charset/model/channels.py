@@ -22,6 +22,7 @@ class Channel:
     run: str = ""
     worn: bool = False
     common: bool = False
+    faint: bool = False
     under: Mapping[str, float] = field(default_factory=dict)
 
     @property

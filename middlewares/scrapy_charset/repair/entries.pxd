@@ -6,6 +6,7 @@ from scrapy_charset.kernels.buffers cimport Int
 @cython.final
 cdef class Prose:
     cdef readonly str text
+    cdef Int oddity
     cdef object escaped
     cdef bint has_escapes, is_all_escaped
 

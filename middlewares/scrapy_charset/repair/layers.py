@@ -9,6 +9,7 @@ from scrapy_charset.repair import certain
 from scrapy_charset.repair.choice import net_of, price_of_one_more
 from scrapy_charset.repair.entries import Entry, Reading
 from scrapy_charset.repair.group import Context, Group
+from scrapy_charset.repair.screening import is_suspect
 from scrapy_charset.repair.span import Span
 from scrapy_charset.repair.table import (
     LONGEST_FIELD,
@@ -32,7 +33,7 @@ def repair(spans: list[Span], context: Context) -> None:
     _repair_some(escaped, context)
     losses = 0
     for span in spans:
-        if span.oddity or span.is_refused or (span.steps and not span.verbatim):
+        if not span.verbatim:
             _finish(span, context)
         losses += not span.verbatim and span.is_lost()
     if losses:
@@ -44,7 +45,7 @@ def _repair_some(spans: list[Span], context: Context) -> None:
     for span in spans:
         if span.verbatim or _is_lone_letter(span):
             verbatim.append(span)
-        elif span.is_suspect():
+        elif span.prose.oddity and is_suspect(span.prose.text, span.prose.oddity):
             odd.append(span)
         elif not span.prose.text.isascii():
             sound.append(span)
@@ -69,7 +70,7 @@ def _undo_layers(
             entry = choice.entries.get(index)
             if entry and _undo(span, entry, choice.prices.get(entry.channel, 0), context.options):
                 undone.append(span)
-                is_odd = span.oddity > 0
+                is_odd = span.prose.oddity > 0
             else:  # a repair changes the group, which may tip a close choice in another field
                 is_odd = span.is_unreadable or index in choice.close
             (odd if is_odd else sound).append(span)
@@ -114,10 +115,10 @@ def _undo_verbatim(spans: list[Span], channel: Channel, price: float) -> None:
 
 
 def _finish(span: Span, context: Context) -> None:
-    if span.oddity and (reading := certain.reading_of(span.prose.text)):
+    if span.prose.oddity and (reading := certain.reading_of(span.prose.text)):
         span.undo(reading)
     is_kept = span.is_refused or (span.steps and not context.may_change)
-    if is_kept or (span.oddity and certain.is_unreadable(span.prose.text)):
+    if is_kept or (span.prose.oddity and certain.is_unreadable(span.prose.text)):
         span.give_up()
 
 

@@ -54,12 +54,13 @@ def family_scripts() -> memoryview:
 
 
 @cache
-def in_order(only: Channel | None, first: Channel | None) -> Lineup:
+def in_order(only: Channel | None, first: Channel | None, is_faint: bool) -> Lineup:
     """Channels with one table are neighbours, and the commonest go first."""
     lone = lone_prices()
     ranks = {c.table: lone[c] for c in sorted(channels(), key=lambda c: -lone[c])}
     ranks[channels()[0].table] = 0
     chosen = [only] if only else sorted(channels(), key=lambda c: (ranks[c.table], c.table))
+    chosen = [c for c in chosen if not is_faint or c.faint or c.common or c is first]
     chosen.sort(key=lambda channel: channel is not first)
     numbers = [n for c in chosen for n in (channels().index(c), steps(lone[c]))]
     return Lineup(memoryview(array("i", numbers)))

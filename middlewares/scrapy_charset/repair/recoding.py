@@ -15,14 +15,16 @@ _SYNTAX = re.compile("[<>&\"'\\\\,;|\t\r\n]")
 
 
 @cache
-def _runs() -> dict[Channel, re.Pattern[str]]:
-    return {channel: re.compile(f"({channel.run})") for channel in recodings()}
+def _runs(run: str) -> re.Pattern[str]:
+    return re.compile(f"({run})")
 
 
 def readings(text: str, only: Channel | None) -> Iterator[tuple[Channel, float, Parts | None]]:
     """Each with the bits that it gains. It has no parts if it is not safe to write."""
+    run, pieces = "", [text]
     for channel in (only,) if only else recodings():
-        pieces = _runs()[channel].split(text)
+        if channel.run != run:
+            run, pieces = channel.run, _runs(channel.run).split(text)
         parts, gain = [(piece, piece) for piece in pieces], 0.0
         for index in range(1, len(pieces), 2):
             seen, meant = pieces[index], _undone(pieces[index], channel)

@@ -10,10 +10,10 @@ from scrapy_charset.decoding import LOST, UTF8, decode, decoder_of, keeps_ascii
 from scrapy_charset.document import Document, scan
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
-from scrapy_charset.kernels.layout import NO_TABLE
+from scrapy_charset.kernels.layout import NO_TABLE, STEPS_PER_BIT
 from scrapy_charset.model.channels import Channel
 from scrapy_charset.model.ways import table
-from scrapy_charset.model.weights import DERIVED, weights
+from scrapy_charset.model.weights import DERIVED, prices, weights
 from scrapy_charset.repair import certain
 from scrapy_charset.repair.choice import lone_net_of
 from scrapy_charset.repair.entries import Prose
@@ -22,6 +22,7 @@ from scrapy_charset.repair.table import costs, costs_through
 
 # Past these, it is quicker to tokenise the page than to look at the lines of a word.
 REACH, MOST_LINES = 300, 8
+LONG_FIELD, FEW_WORDS, SHORT_AND_ODD = 24, 4, 4 * STEPS_PER_BIT
 _EDGE = re.compile('[<>"\n]')
 
 Suspects = list[str] | None  # None if they are too many to list, or some bytes are not valid
@@ -37,6 +38,14 @@ def suspect_words(document: Document, encoding: str) -> Suspects:
 
 def suspects_in(text: str) -> Suspects:
     return _read(scan(text.encode(errors="surrogatepass")).odd_words, UTF8)
+
+
+def is_suspect(text: str, oddity: int) -> bool:
+    """Whether a field needs the search. If it is long or hardly odd, a few odd words can tell."""
+    if not oddity or oddity > (SHORT_AND_ODD if len(text) < LONG_FIELD else prices().decisive):
+        return oddity > 0
+    words = suspects_in(text)
+    return words is None or len(words) > FEW_WORDS or may_be_damaged(words)
 
 
 def _read(words: list[bytes] | None, encoding: str) -> Suspects:

@@ -10,12 +10,11 @@ cdef class Span:
     cdef object syntax
     cdef Prose prose
     cdef tuple steps
-    cdef Int inferred, oddity
+    cdef Int inferred
     cdef bint verbatim, is_unreadable, is_refused
 
     @cython.locals(text=str)
     cdef _write(self, str raw)
-    cdef bint is_suspect(self) except -1
     cdef bint undo(self, Reading reading) except -1
     cdef protect_restored_words(self)
     cdef give_up(self)

@@ -1,15 +1,11 @@
 """A field under repair."""
 
 from scrapy_charset.decoding import LOST
-from scrapy_charset.document import oddity
 from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.model.channels import Channel
-from scrapy_charset.model.weights import prices
 from scrapy_charset.repair.entries import Prose, Reading
-from scrapy_charset.repair.screening import may_be_damaged, suspects_in
-
-LONG_FIELD, FEW_WORDS = 24, 4
+from scrapy_charset.repair.screening import may_be_damaged
 
 
 class Span:
@@ -30,20 +26,11 @@ class Span:
     def _write(self, raw: str) -> None:
         text = raw if self.verbatim else escapes.read(raw, self.syntax)
         self.raw, self.prose = raw, Prose(text)
-        self.oddity = 0 if self.verbatim else oddity(text)
         if text is not raw and text != raw:
             self.prose.has_escapes = True
             if not text.isascii():
                 self.prose.escaped = escapes.escaped_places(raw, self.syntax)
                 self.prose.is_all_escaped = raw.isascii() and bool(self.prose.escaped)
-
-    def is_suspect(self) -> bool:
-        """Whether it needs the search. A long one with few odd words is judged by those."""
-        text = self.prose.text
-        if not self.oddity or self.oddity > prices().decisive or len(text) < LONG_FIELD:
-            return self.oddity > 0
-        words = suspects_in(text)
-        return words is None or len(words) > FEW_WORDS or may_be_damaged(words)
 
     def undo(self, reading: Reading) -> bool:
         """Whether the text has changed."""

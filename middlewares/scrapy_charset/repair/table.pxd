@@ -3,7 +3,7 @@ cimport cython
 from scrapy_charset.kernels.buffers cimport Int
 from scrapy_charset.kernels.costs cimport Pricer
 from scrapy_charset.kernels.marks cimport Marks
-from scrapy_charset.kernels.search cimport Search
+from scrapy_charset.kernels.search cimport Lineup, Search
 from scrapy_charset.kernels.walk cimport Walk
 from scrapy_charset.repair.entries cimport Entry, Prose, Reading
 
@@ -18,7 +18,7 @@ cdef class Searcher:
 
     @cython.locals(text=str, place=Int, is_plain=bint)
     cdef load(self, Prose field, bytes familiar, double trust)
-    cdef list[Entry] searched(self, Prose field, only, first)
+    cdef list[Entry] searched(self, Prose field, Lineup lineup)
     @cython.locals(meant=str)
     cdef Reading reading(self, Prose field, channel)
     cdef bint may_be_recoded(self) except -1

@@ -8,7 +8,7 @@ from zlib import crc32
 from scrapy_charset.formats.patterns import pattern
 from scrapy_charset.kernels.layout import ESCAPED, FOUND_COLUMNS, STEPS_PER_BIT
 from scrapy_charset.kernels.marks import Marks
-from scrapy_charset.kernels.search import Search
+from scrapy_charset.kernels.search import Lineup, Search
 from scrapy_charset.kernels.walk import Walk
 from scrapy_charset.kernels.wording import Wording
 from scrapy_charset.model.channels import Channel, channels, rows
@@ -48,9 +48,9 @@ class Searcher:
         for place in () if field.is_all_escaped else field.escaped:
             self.pricer.cells[place] |= ESCAPED
 
-    def searched(self, field: Prose, only: Channel | None, first: Channel | None) -> Row:
+    def searched(self, field: Prose, lineup: Lineup) -> Row:
         row = []
-        for number in range(self.search.search(in_order(only, first))):
+        for number in range(self.search.search(lineup) if self.pricer.highest > 127 else 0):
             at = number * FOUND_COLUMNS
             channel, gain = channels()[self.search.found[at]], self.search.found[at + 1]
             evidence = (gain - self.search.found[at + 2]) / STEPS_PER_BIT
@@ -94,10 +94,9 @@ def _loaded(field: Prose, familiar: bytes, trust: float) -> Searcher:
 def costs(field: Prose, familiar: bytes = b"", first: Channel | None = None) -> Row:
     """The field's row. The search is quicker if its winner comes `first`."""
     searcher = _loaded(field, familiar, 0)
-    row = searcher.searched(field, None, first) if searcher.pricer.highest > 127 else []
-    if searcher.may_be_recoded() and not (
-        searcher.search.is_exact and any([entry.channel.common for entry in row])  # noqa: C419
-    ):
+    is_faint = field.oddity <= searcher.pricer.prices.odd_evidence and not searcher.may_be_recoded()
+    row = searcher.searched(field, in_order(None, first, is_faint))
+    if searcher.may_be_recoded() and not (row and searcher.search.is_exact):
         row += _recoded(field, None)
     return row + _destroyed(searcher)
 
@@ -109,7 +108,7 @@ def costs_through(field: Prose, channel: Channel, familiar: bytes, trust: float)
         return _destroyed(searcher)
     if channel.run:
         return _recoded(field, channel) if searcher.may_be_recoded() else []
-    return searcher.searched(field, channel, None) if searcher.pricer.highest > 127 else []
+    return searcher.searched(field, in_order(channel, None, False))
 
 
 def _recoded(field: Prose, only: Channel | None) -> Row:

@@ -7,6 +7,7 @@ from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, RepairedText
 from scrapy_charset.repair.batch import Batch, rewritten
 from scrapy_charset.repair.group import Context
+from scrapy_charset.repair.screening import is_suspect
 from scrapy_charset.repair.tally import Tally
 
 MOST_PASSES = 4
@@ -27,7 +28,7 @@ def repair_text(text: str, language: str | None = None) -> RepairedText:
     if not isinstance(text, str):
         raise TypeError(f"text must be str, not {type(text).__name__}; resolve() takes bytes")
     check_language(language)
-    if not oddity(text):
+    if not is_suspect(text, oddity(text)):
         return RepairedText(text)
     return repair_prose(text, _TEXT, language, _DEFAULTS)
 
