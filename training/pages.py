@@ -18,7 +18,6 @@ UPPERCASE_SHARE = 0.05
 UPPERCASE_HEADING_SHARE = 0.08
 CAPITALISED_SHARE = 0.06
 CURLY_APOSTROPHE_SHARE = 0.5
-OWN_DIGITS_SHARE = 0.25
 # Symbols also turn up where no pattern has them: in URLs, in scripts, as bullets.
 ANYWHERE_SHARE = 0.15
 # Names from other languages of the same script, and English among other scripts.
@@ -38,7 +37,8 @@ _MARKS = {
 }
 _SUBSTITUTES = str.maketrans("șțȘȚی", "şţŞŢي")
 _VIETNAMESE_TONES = "\u0300\u0301\u0303\u0309\u0323"
-_OWN_ZEROS = {"th": "๐", "ar": "٠", "fa": "۰"}
+# Each with the share of numbers that are written in these digits.
+_OWN_ZEROS = {"th": ("๐", 0.03), "ar": ("٠", 0.15), "fa": ("۰", 0.5)}
 _AS_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
 _FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 _HALF_WIDTH = {
@@ -55,8 +55,8 @@ def page_text(language: str, length: int) -> str:
     def fill(slot: re.Match[str]) -> str:
         if slot[0] == "9":
             number = str(int(rng.random() * 2000))
-            zero = _OWN_ZEROS.get(language)
-            if zero and rng.random() < OWN_DIGITS_SHARE:
+            zero, share = _OWN_ZEROS.get(language, ("", 0))
+            if zero and rng.random() < share:
                 return "".join(chr(ord(zero) + int(digit)) for digit in number)
             return number
         word = next(words)

@@ -54,6 +54,8 @@ def kind_of(code: int) -> str:
         return "lost"
     if character in "\0\n\r \t":
         return "space"
+    if code > 127 and unicodedata2.category(character) == "Nd":
+        return "other digit"  # a number is not written in two kinds of digit
     if 0x2500 <= code < 0x25A0:
         return "box"
     if 0x1F000 <= code < 0x1FB00 and unicodedata2.category(character) != "Cn":

@@ -116,6 +116,13 @@ def _traits(character: str) -> int:
         layout.IS_CAPITAL * character.isupper()
         + layout.ENDS_WORDS * (character in WORD_ENDINGS)
         + layout.IS_IDEOGRAPH * ("\u2e80" <= character <= "\uff60")
+        + layout.CLOSES * _closes_the_one_before(character)
+    )
+
+
+def _closes_the_one_before(character: str) -> bool:
+    return unicodedata.category(character) in ("Pe", "Pf") and (
+        unicodedata.category(chr(ord(character) - 1)) in ("Ps", "Pi")
     )
 
 

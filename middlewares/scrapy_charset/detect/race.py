@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 from scrapy_charset.decoding import BEYOND_ASCII, UTF8, decode, is_single_byte
+from scrapy_charset.detect.context import context_losses
 from scrapy_charset.detect.entrants import entrants
 from scrapy_charset.detect.priors import (
     Circumstances,
@@ -24,13 +25,15 @@ from scrapy_charset.labels.declarations import Declarations
 from scrapy_charset.model.alphabets import alphabet_of, script_of_letter
 from scrapy_charset.model.text_model import PerThread, groups_of, new_lattice
 from scrapy_charset.model.ways import as_rows
-from scrapy_charset.model.weights import weights
+from scrapy_charset.model.weights import steps, weights
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Detection
 
 # More words mostly repeat what these show of how well the winner fits.
 FITTED_WORDS = 8
 SCRIPT_SAMPLE = 6
+
+Standing = tuple[int, int, int]  # an entrant, its loss, and the digest of its text
 
 _NO_GROUPS = groups_of(b"")
 
@@ -78,7 +81,7 @@ class Contest:
             self._script_of_utf8_words(),
         )
         priors, unprompted, trusted = head_starts(case)
-        left = self._race.run(priors, trusted)
+        left = self._with_context(self._race.run(priors, trusted), priors)
         # Entrants that give the same text are no rivals.
         by_text: dict[int, tuple[int, int]] = {}
         for total, number, digest in sorted([(priors[n] + loss, n, d) for n, loss, d in left]):
@@ -93,6 +96,15 @@ class Contest:
         is_named = any(document.reads_alike(name, entrants()[winner].encoding) for name, _ in named)
         doubt = 0.0 if is_named or document.is_utf8 else self._doubt_about(winner)
         return Result(weigh(costs, _detection(unlabelled, by, document.high_bytes), doubt), winner)
+
+    def _with_context(self, left: list[Standing], priors: memoryview) -> list[Standing]:
+        """The plain words beside the others are read only where they could change the winner."""
+        least, best = min([(priors[n] + loss, digest) for n, loss, digest in left])
+        most = steps(weights()["most_from_context"])
+        if all(d == best or priors[n] + loss > least + most for n, loss, d in left):
+            return left
+        losses = context_losses(self.document.body, self._telling_spans(), [n for n, _, _ in left])
+        return [(n, loss + min(losses[n], most), digest) for n, loss, digest in left]
 
     def _script_of_utf8_words(self) -> int:
         """In a mixed body, the words that are UTF-8 are a hint to the script of the others."""
@@ -116,12 +128,12 @@ class Contest:
                 return costs[name] + worth > best
         return False
 
-    def _telling_words(self) -> bytes:
+    def _telling_spans(self) -> list[tuple[int, int]]:
         spans = self.words.telling
-        found = (
-            self.document.body[spans[2 * n] : spans[2 * n + 1]] for n in range(self.words.count)
-        )
-        return b" ".join(found)
+        return [(spans[2 * n], spans[2 * n + 1]) for n in range(self.words.count)]
+
+    def _telling_words(self) -> bytes:
+        return b" ".join([self.document.body[start:end] for start, end in self._telling_spans()])
 
     def misfit_of(self, entrant: int) -> float:
         """The bits that each high byte costs beyond good text, taking a few bytes to be good."""

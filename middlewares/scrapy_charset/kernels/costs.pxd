@@ -27,7 +27,7 @@ cdef class Pricer:
 
     @cython.locals(code=Int)
     cpdef load(self, str text)
-    cpdef Int cost_of(self, str text)
+    cpdef Int cost_of(self, str text, Int family)
     cdef inline Int trait(self, Int cell, Int column) except? -1 nogil
     cdef Int word_end(self, Int start, Int end) except? -1 nogil
     cdef Int words(self, Int start, Int end, Int family, Int leeway, Int bound) except? -1 nogil

@@ -120,12 +120,12 @@ class Pricer:
             place += 1  # noqa: SIM113
         self.length, self.lowest, self.highest = place, lowest, highest
 
-    def cost_of(self, text: str) -> int:
+    def cost_of(self, text: str, family: int) -> int:
         """Of whole words in the languages that the model knows."""
         self.load(text)
         with cython.nogil:
             self.script = START_OF_TEXT
-            return self.words(0, self.length, ANY_LANGUAGE, KNOWN_WORDS, ENDLESS)
+            return self.words(0, self.length, family, KNOWN_WORDS, ENDLESS)
 
     def trait(self, cell: int, column: int) -> int:
         return self.characters[min(cell & CODE, LAST_CODE) * COLUMNS + column]

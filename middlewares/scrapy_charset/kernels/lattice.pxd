@@ -56,5 +56,6 @@ cdef class Lattice:
     cdef int _write(self, Int option, Int flags) except? -1 nogil
     @cython.locals(is_sure=bint)
     cdef Int _settle(self, Int place, Int start) except? -1 nogil
+    cdef bint _closes(self, Int cell, Int place) except? -1 nogil
     cdef Int _reach(self, Int place, Int limit, Int step) except? -1 nogil
     cdef int _join(self, Int start) except? -1 nogil

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from scrapy_charset.kernels import costs
 from scrapy_charset.kernels.layout import (
     BEYOND_ASCII,
+    CLOSES,
     CODE,
     END_OF_FIELD,
     END_OF_VALUES,
@@ -29,6 +30,7 @@ from scrapy_charset.kernels.layout import (
     LATIN,
     LETTER,
     LONGEST_MARK,
+    LONGEST_WORD,
     MARK,
     NEXT_RECORD,
     NO_TABLE,
@@ -419,6 +421,8 @@ class Lattice:
             for option in range(self.options):
                 self._write(option, 0)
                 cost = self.pricer.word(first, last, self.family, KNOWN_WORDS, ENDLESS)
+                if self._closes(self.option_cells[option], place):
+                    cost -= self.prices.open_bracket
                 self.option_ranks[option] = cost + self.option_prices[option]
                 best = option if self.option_ranks[option] < self.option_ranks[best] else best
             for option in range(self.options):
@@ -437,6 +441,15 @@ class Lattice:
         again = min(price, self.dearest) // 2
         self.dearest = max(self.dearest, price)
         return price - again
+
+    def _closes(self, cell: int, place: int) -> bool:
+        """Whether it would close a bracket, which opened too far back for the model to see."""
+        if not self.pricer.trait(cell, TRAITS) & CLOSES:
+            return False
+        for earlier in range(place - 1, max(0, place - LONGEST_WORD) - 1, -1):
+            if 0 <= cell - self.pricer.cells[self.reader.base + earlier] <= 1:
+                return cell != self.pricer.cells[self.reader.base + earlier]
+        return False
 
     def _reach(self, place: int, limit: int, step: int) -> int:
         """The cell that lies as many characters away as the model can see."""

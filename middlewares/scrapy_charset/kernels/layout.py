@@ -22,6 +22,7 @@ LETTER, PLAIN_LETTER, SHAPE, SCRIPT, BASE_COST, LONE_COST, RARITY, TRAITS = rang
 # The plain letter of an accent that is a character of its own.
 NO_PLAIN_LETTER = 1
 IS_CAPITAL, ENDS_WORDS, IS_IDEOGRAPH = 1, 2, 4
+CLOSES = 8  # a bracket or a quote, which the code point before it opens
 # Letters from here on are too many for a page to show which of them its language has.
 ALPHABET_SIZE = 0x2E80
 # Latin, Greek and Cyrillic end here. They have letters that look alike.

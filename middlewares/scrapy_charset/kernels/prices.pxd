@@ -11,4 +11,4 @@ cdef class Prices:
     cdef readonly Int misplaced_mark, second_wear, often_partial, homoglyph, decisive, hopeless
     cdef readonly Int odd_evidence, switch, most_per_word, most_per_byte, most_against_label
     cdef readonly Int recent_character, stray_byte, double_space, rival, sound_by_chance
-    cdef readonly Int swallowed_letter, possessive
+    cdef readonly Int swallowed_letter, possessive, open_bracket

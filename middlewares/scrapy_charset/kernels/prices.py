@@ -51,4 +51,5 @@ class Prices:
         self.rival = steps["rival"]
         self.sound_by_chance = steps["sound_by_chance"]
         self.swallowed_letter = steps["swallowed_letter"]
+        self.open_bracket = steps["open_bracket"]
         self.possessive = steps["possessive"]

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from scrapy_charset.decoding import CONTROLS
 from scrapy_charset.kernels.costs import Pricer
 from scrapy_charset.kernels.lattice import Lattice
-from scrapy_charset.kernels.layout import STEPS_PER_BIT
+from scrapy_charset.kernels.layout import ANY_LANGUAGE, STEPS_PER_BIT
 from scrapy_charset.kernels.reading import Reader
 from scrapy_charset.model.arrays import arrays
 from scrapy_charset.model.weights import prices, weights
@@ -44,9 +44,9 @@ def groups_of(body: bytes) -> memoryview:
     return memoryview(body)[: len(body) & ~7].cast("Q")
 
 
-def cost_of(text: str) -> float:
+def cost_of(text: str, family: int = ANY_LANGUAGE) -> float:
     """The bits of a text's start, in the languages that the model knows."""
-    return _pricer.own.cost_of(text[:USUAL_SIZE]) / STEPS_PER_BIT
+    return _pricer.own.cost_of(text[:USUAL_SIZE], family) / STEPS_PER_BIT
 
 
 def cost_with_controls(text: str) -> float:

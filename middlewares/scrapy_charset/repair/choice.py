@@ -41,12 +41,16 @@ def choose(table: list[Row], complete: Callable[[Channel, float], None]) -> Choi
     shared, size = choice.prices, len(table)
     tried: set[Channel] = set()
     while size > 1 and (channel := _best_shown(table, shared, tried)):
-        tried.add(channel)
         price, is_whole = _price_by_share(table, shared, channel)
         # Once a second field shows it, even those that the scan has dismissed may have it.
         if price < weights()["shared_damage"] + _price_of_next(1, size) or size <= FEW_FIELDS:
             complete(channel, -_price_of_next(size, size))
+            # A field's search sees less of a rarer channel, so that is given the same chance.
+            if (kin := _better_kin(table, channel)) and kin not in tried:
+                complete(kin, -_price_of_next(size, size))
+                channel = kin if _lead_of(table, kin, channel) > 0 else channel
             price, is_whole = _price_by_share(table, shared, channel)
+        tried.add(channel)
         if price < lone_prices()[channel]:
             shared[channel] = price
         if is_whole:
@@ -81,6 +85,13 @@ def net_of(entry: Entry, shared: dict[Channel, float]) -> float:
 
 def lone_net_of(entry: Entry) -> float:
     return entry.evidence - lone_prices()[entry.channel] if entry.digest else _NEVER
+
+
+def entry_in(row: Row, channel: Channel) -> Entry | None:
+    for entry in row:
+        if entry.channel is channel:
+            return entry
+    return None
 
 
 def _best_rival(row: Row, own: Entry, shared: dict[Channel, float]) -> float:
@@ -133,17 +144,46 @@ def _best_shown(
     return best
 
 
+def _better_kin(table: list[Row], channel: Channel) -> Channel | None:
+    """One that reads most fields alike, and gains more in the others that it is known to read."""
+    alike: dict[Channel, int] = {}
+    leads: dict[Channel, float] = {}
+    for row in table:
+        own = entry_in(row, channel)
+        if own is None or own.evidence <= 0:
+            continue
+        for entry in row:
+            is_alike = entry.digest == own.digest
+            alike[entry.channel] = alike.get(entry.channel, 0) + (1 if is_alike else -1)
+            if not is_alike:
+                leads[entry.channel] = leads.get(entry.channel, 0) + entry.evidence - own.evidence
+    best, most = None, -lone_prices()[channel]
+    for other, lead in leads.items():
+        if alike[other] > 0 and lead > 0 and lead - lone_prices()[other] > most:
+            best, most = other, lead - lone_prices()[other]
+    return best
+
+
+def _lead_of(table: list[Row], kin: Channel, channel: Channel) -> float:
+    lead = lone_prices()[channel] - lone_prices()[kin]
+    for row in table:
+        one, other = entry_in(row, kin), entry_in(row, channel)
+        if not (one and other and one.digest == other.digest):
+            lead += (max(one.evidence, 0) if one else 0) - (max(other.evidence, 0) if other else 0)
+    return lead
+
+
 def _price_by_share(
     table: list[Row], shared: dict[Channel, float], channel: Channel
 ) -> tuple[float, bool]:
     """The price of the last field that is worth taking, and whether that is every field."""
     margin, size, gains = weights()["shared_damage"], len(table), []
     for row in table:
-        for entry in row:
-            if entry.channel is channel and not entry.digest:
-                size -= 1  # the channel leaves such text as it is
-            elif entry.channel is channel:
-                gains.append(_worth(entry) - max(_best_rival(row, entry, shared), 0) - margin)
+        entry = entry_in(row, channel)
+        if entry and not entry.digest:
+            size -= 1  # the channel leaves such text as it is
+        elif entry:
+            gains.append(_worth(entry) - max(_best_rival(row, entry, shared), 0) - margin)
     count = _best_share(sorted(gains, reverse=True), size)[1]
     return margin + _price_of_next(count, size) if count else math.inf, count == size
 

@@ -1,7 +1,7 @@
 cimport cython
 
 from scrapy_charset.kernels.buffers cimport Int
-from scrapy_charset.repair.choice cimport Choice, choose, is_close, lone_net_of
+from scrapy_charset.repair.choice cimport Choice, choose, entry_in, is_close, lone_net_of
 from scrapy_charset.repair.entries cimport Entry, Prose
 from scrapy_charset.repair.table cimport costs, costs_through
 
@@ -18,6 +18,7 @@ cdef class Group:
     cdef list[Prose] _fields
     cdef list[list[Entry]] _table
     cdef list _unsearched
+    cdef set _clear
     cdef Context _context
     cdef bytes _familiar
     cdef object _latest_winner

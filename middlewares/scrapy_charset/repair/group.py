@@ -6,7 +6,7 @@ from scrapy_charset.model.channels import Channel
 from scrapy_charset.model.weights import weights
 from scrapy_charset.options import Options
 from scrapy_charset.repair import certain
-from scrapy_charset.repair.choice import Choice, choose, is_close, lone_net_of
+from scrapy_charset.repair.choice import Choice, choose, entry_in, is_close, lone_net_of
 from scrapy_charset.repair.entries import Prose, Row
 from scrapy_charset.repair.table import LONGEST_FIELD, costs, costs_through, familiar_letters
 
@@ -43,6 +43,7 @@ class Group:
         self._table: list[Row] = []
         self._unsearched: list[int] = []
         self._familiar = b""
+        self._clear: set[int] = set()  # all entries of these rows are made without those letters
         self._latest_winner: Channel | None = None
         for index in range(len(fields)):
             self._table.append(self._search(index) if index < odd else [])
@@ -84,6 +85,8 @@ class Group:
         for index in indexes if self._familiar else ():
             if self._table[index] and is_close(self._table[index]):
                 self._table[index] = costs(self._fields[index], self._familiar, self._latest_winner)
+            elif self._table[index]:
+                self._clear.add(index)
 
     def _complete(self, channel: Channel, trust: float) -> None:
         shown, others = [], []
@@ -102,7 +105,8 @@ class Group:
             if is_rare and not seen.issuperset(field.text):
                 continue
             found = [entry for entry in row if entry.channel is channel]
-            found = found or costs_through(field, channel, self._familiar, 0)
+            familiar = b"" if index in self._clear else self._familiar
+            found = found or costs_through(field, channel, familiar, 0)
             if not (is_rare or _has_evidence(found, channel)):
                 is_known = signs.issuperset(BEYOND_ASCII.findall(field.text))
                 bonus = weights()["known_sign"] * is_known
@@ -113,7 +117,5 @@ class Group:
 
 
 def _has_evidence(row: Row, channel: Channel) -> bool:
-    for entry in row:
-        if entry.channel is channel:
-            return entry.evidence > 0
-    return False
+    entry = entry_in(row, channel)
+    return entry is not None and entry.evidence > 0
