@@ -18,7 +18,7 @@ from scrapy_charset.model.arrays import arrays
 from scrapy_charset.model.text_model import PerThread, groups_of
 from scrapy_charset.model.weights import prices
 
-_scanner = PerThread(lambda: Scanner(arrays(), prices()))
+scanners = PerThread(lambda: Scanner(arrays(), prices()))
 
 
 class Scan(NamedTuple):
@@ -29,14 +29,14 @@ class Scan(NamedTuple):
 
 
 def scan(body: bytes, decoder: int = UTF8_TABLE) -> Scan:
-    scanner = _scanner.own
+    scanner = scanners.own
     words = scanner.scan(body, groups_of(body), decoder)
     return Scan(scanner.is_valid, words if scanner.is_valid and scanner.is_complete else None)
 
 
 def oddity(text: str) -> int:
     """0 if the text is certainly sound. Otherwise the evidence of its oddest pair, in steps."""
-    return _scanner.own.oddity(text)
+    return scanners.own.oddity(text)
 
 
 class Document:

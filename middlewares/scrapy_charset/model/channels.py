@@ -1,15 +1,14 @@
 """The rows of channels.toml."""
 
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
-from scrapy_charset.decoding import UTF8
+from scrapy_charset.decoding import HIGH_BYTES, UTF8, decode, is_single_byte
 from scrapy_charset.model.hypotheses import MODEL_FOLDER
-
-_ODD_WORD = r"(?<![A-Za-z])[A-Za-z]{0,30}+(?:[^\x00-\x7f]{2,}+[A-Za-z]*+)++"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +46,14 @@ def channels() -> tuple[Channel, ...]:
 
 @cache
 def recodings() -> tuple[Channel, ...]:
-    return tuple(Channel(**{"run": _ODD_WORD, **row}) for row in rows()["recodings"])
+    return tuple(Channel(**{"run": _odd_word(row), **row}) for row in rows()["recodings"])
+
+
+def _odd_word(row: dict[str, Any]) -> str:
+    """One with two characters in a row that the last table has beyond ASCII."""
+    table = row.get("then", [row["read"]])[-1]
+    odd = re.escape(decode(HIGH_BYTES, table)) if is_single_byte(table) else r"^\x00-\x7f"
+    return rf"(?<![A-Za-z])[A-Za-z]{{0,30}}+(?:[{odd}]{{2,}}+[A-Za-z]*+)++"
 
 
 @cache

@@ -9,6 +9,7 @@ down to the price that its share gives, and that is all that one field can do to
 import math
 from collections.abc import Callable
 
+from scrapy_charset.decoding import UTF8
 from scrapy_charset.model.channels import Channel
 from scrapy_charset.model.weights import weights
 from scrapy_charset.repair.entries import Entry, Row
@@ -45,8 +46,9 @@ def choose(table: list[Row], complete: Callable[[Channel, float], None]) -> Choi
         # Once a second field shows it, even those that the scan has dismissed may have it.
         if price < weights()["shared_damage"] + _price_of_next(1, size) or size <= FEW_FIELDS:
             complete(channel, -_price_of_next(size, size))
-            # A field's search sees less of a rarer channel, so that is given the same chance.
-            if (kin := _better_kin(table, channel)) and kin not in tried:
+            # Legacy channels gain little, and a rarer one then has no entry. It gets its chance.
+            kin = None if channel.written == UTF8 else _better_kin(table, channel)
+            if kin and kin not in tried:
                 complete(kin, -_price_of_next(size, size))
                 channel = kin if _lead_of(table, kin, channel) > 0 else channel
             price, is_whole = _price_by_share(table, shared, channel)
@@ -207,6 +209,5 @@ def _price_of_next(count: int, size: int) -> float:
     bits = math.log2((size - count + 1) / count)
     if bits >= 0:
         return bits
-    return bits * weights()["majority"] - (count == size) * min(
-        weights()["whole_group"], (size - 1) / 4
-    )
+    whole = min(weights()["whole_group"], (size - 1) * weights()["whole_per_field"])
+    return bits * weights()["majority"] - (whole if count == size else 0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scrapy_charset.document import oddity
+from scrapy_charset.document import scanners
 from scrapy_charset.model.channels import Channel
 
 Parts = list[tuple[str, str]]
@@ -15,7 +15,7 @@ class Prose:
     """
 
     def __init__(self, text: str) -> None:
-        self.text, self.oddity = text, oddity(text)
+        self.text, self.oddity = text, scanners.own.oddity(text)
         self.escaped: Sequence[int] = ()
         self.has_escapes = self.is_all_escaped = False
 

@@ -1,7 +1,6 @@
 """Damage that maps no single characters to bytes, and so is undone by codecs, a run at a time."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 
 from scrapy_charset.decoding import BOM, as_misread_bytes, python_codec
@@ -15,24 +14,25 @@ _SYNTAX = re.compile("[<>&\"'\\\\,;|\t\r\n]")
 
 
 @cache
-def _runs(run: str) -> re.Pattern[str]:
-    return re.compile(f"({run})")
+def _runs() -> dict[Channel, re.Pattern[str]]:
+    return {channel: re.compile(f"({channel.run})") for channel in recodings()}
 
 
-def readings(text: str, only: Channel | None) -> Iterator[tuple[Channel, float, Parts | None]]:
+def readings(text: str, only: Channel | None) -> list[tuple[Channel, float, Parts | None]]:
     """Each with the bits that it gains. It has no parts if it is not safe to write."""
-    run, pieces = "", [text]
-    for channel in (only,) if only else recodings():
-        if channel.run != run:
-            run, pieces = channel.run, _runs(channel.run).split(text)
-        parts, gain = [(piece, piece) for piece in pieces], 0.0
+    found = []
+    for channel, run in _runs().items():
+        pieces = run.split(text) if only in (None, channel) else []
+        undone, gain = {}, 0.0
         for index in range(1, len(pieces), 2):
-            seen, meant = pieces[index], _undone(pieces[index], channel)
-            if seen != meant and (bits := _gain(seen, meant)) > 0:
-                parts[index], gain = (seen, meant), gain + bits
+            meant = _undone(pieces[index], channel)
+            if meant and (bits := _gain(pieces[index], meant)) > 0:
+                undone[index], gain = meant, gain + bits
         if gain:
+            parts = [(seen, undone.get(index, seen)) for index, seen in enumerate(pieces)]
             is_safe = all(_SYNTAX.findall(seen) == _SYNTAX.findall(meant) for seen, meant in parts)
-            yield channel, gain, parts if is_safe else None
+            found.append((channel, gain, parts if is_safe else None))
+    return found
 
 
 def _gain(seen: str, meant: str) -> float:
@@ -43,11 +43,17 @@ def _gain(seen: str, meant: str) -> float:
 
 
 def _undone(seen: str, channel: Channel) -> str:
-    steps, text = [channel.written, channel.read, *channel.then], seen
+    """Empty if the channel cannot have left this."""
+    text = seen
     try:
-        while steps:
-            read, written = steps.pop(), steps.pop()
-            text = as_misread_bytes(text, read).decode(python_codec(written))
+        for read, written in _steps_back(channel):
+            text = as_misread_bytes(text, read).decode(written)
     except UnicodeError:
-        return seen
+        return ""
     return text.removeprefix(BOM).rstrip("\0")
+
+
+@cache
+def _steps_back(channel: Channel) -> list[tuple[str, str]]:
+    steps = [channel.written, channel.read, *channel.then]
+    return list(zip(steps[::-2], map(python_codec, steps[-2::-2]), strict=True))

@@ -72,7 +72,9 @@ def may_be_damaged(words: Suspects, whole: Callable[[], str] | None = None) -> b
             return True
         for line, channel in product(lines, _contenders(word)):
             row = costs_through(Prose(line), channel, b"", 0)
-            if row and lone_net_of(row[0]) > -weights()["familiar_letter"]:
+            # Its page can help it by its letters, and by other such words.
+            has_help = channel is not DESTROYED or len(close) > 1
+            if row and lone_net_of(row[0]) + weights()["familiar_letter"] * has_help > 0:
                 return True
     return False
 
