@@ -32,8 +32,8 @@ NUMBERS = [f"scrapy_charset.kernels.{name}" for name in ("layout", "cell_layout"
 
 # Bounds stay checked. The C types are in the .pxd files, and the annotations are for mypy.
 DIRECTIVES = {
-    "language_level": 3, "wraparound": False, "initializedcheck": False,
-    "annotation_typing": False, "infer_types": True,
+    "language_level": 3, "initializedcheck": False, "annotation_typing": False, "infer_types": True,
+    "show_performance_hints": False,
 }  # fmt: skip
 # A Python without the GIL has no stable ABI.
 HAS_STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
@@ -120,10 +120,12 @@ def _name_of(module: Path) -> str:
 
 def _is_stale(module: Path, target: Path) -> bool:
     built = target / module.with_suffix(SUFFIX)
-    sources = [Path(__file__)]
-    if module != SHARED:
-        sources += [SOURCE / module, *_types_of(module), *_numbers_of(module)]
+    sources = [Path(__file__), *_sources_of(module), *_numbers_of(module)]
     return not built.exists() or any(s.stat().st_mtime > built.stat().st_mtime for s in sources)
+
+
+def _sources_of(module: Path) -> set[Path]:
+    return set() if module == SHARED else {SOURCE / module, *_types_of(module)}
 
 
 def _types_of(module: Path) -> set[Path]:
@@ -138,6 +140,8 @@ def _types_of(module: Path) -> set[Path]:
 
 def _numbers_of(module: Path) -> dict[Path, list[str]]:
     """The names that it imports from each file of `NUMBERS`."""
+    if module == SHARED:
+        return {}
     return {
         SOURCE / f"{node.module.replace('.', '/')}.py": [alias.name for alias in node.names]
         for node in ast.parse((SOURCE / module).read_text("utf-8")).body
@@ -148,7 +152,7 @@ def _numbers_of(module: Path) -> dict[Path, list[str]]:
 def _translated(module: Path, folder: str) -> Path:
     numbers = {
         name: value
-        for path, names in ({} if module == SHARED else _numbers_of(module)).items()
+        for path, names in _numbers_of(module).items()
         for name, value in runpy.run_path(str(path)).items()
         if name in names and isinstance(value, int) and value.bit_length() < 32
     }
@@ -156,7 +160,8 @@ def _translated(module: Path, folder: str) -> Path:
         [translated] = cythonize(
             Extension(_name_of(module), [str(module)]),
             build_dir=folder,
-            compiler_directives=DIRECTIVES,
+            # In a kernel, a negative index is a fault, and the check of bounds catches it.
+            compiler_directives=DIRECTIVES | {"wraparound": module.parent != KERNELS},
             compile_time_env=numbers,
             shared_utility_qualified_name=_name_of(SHARED),
         )

@@ -222,7 +222,9 @@ def _perfect_hash(
     """Each bucket of keys gets the first offset at which all its slots are free."""
     homes = int(len(keys) * SPARE_SLOTS)
     costs = np.rint(bits * layout.STEPS_PER_BIT).astype(int) + layout.COST_OFFSET
-    units = np.clip(np.ceil(deposits * layout.STEPS_PER_BIT / layout.DEPOSIT_UNIT), 0, 63)
+    # Some are whole units, and the last digit of a logarithm differs between processors.
+    units = np.round(deposits * layout.STEPS_PER_BIT / layout.DEPOSIT_UNIT, 6)
+    units = np.clip(np.ceil(units), 0, 63)
     costs |= units.astype(int) << layout.DEPOSIT_SHIFT
     members: dict[int, dict[int, int]] = defaultdict(dict)
     for key, cost in zip(keys.tolist(), costs.tolist(), strict=True):

@@ -11,7 +11,7 @@ from itertools import pairwise
 from scrapy_charset import Finding, Status, repair_text, resolve
 from scrapy_charset.model.hypotheses import MODEL_FOLDER
 from scrapy_charset.model.weights import set_weight, weights
-from scrapy_charset.repair.screening import may_be_damaged, suspects_in
+from scrapy_charset.repair.screening import suspects_in
 from scrapy_charset.resolution import Resolution
 from training.body_cases import WEIGHTS, BodyCase, bodies
 from training.field_cases import Case, damaged_cases, sound_cases
@@ -26,7 +26,7 @@ _PATH = MODEL_FOLDER / "weights.toml"
 
 
 def fit() -> None:
-    sound = [c for c in dict.fromkeys(sound_cases()) if may_be_damaged(suspects_in(c.given))]
+    sound = [c for c in dict.fromkeys(sound_cases()) if suspects_in(c.given).has_contender()]
     cases, some = sound + damaged_cases(), list(bodies(seed=0))
     _descend("repair", lambda: sum(map(loss_of_case, cases)), least_saving=HARMED / 2)
     _descend("race", lambda: sum(map(loss_of_body, some)), least_saving=40)

@@ -24,19 +24,18 @@ scanners = PerThread(lambda: Scanner(arrays(), prices()))
 class Scan(NamedTuple):
     """`odd_words` are all that may not be sound. They are None if the scan could not list them."""
 
+    body: bytes
     is_valid: bool
     odd_words: list[bytes] | None
+    sightings: bytes
 
 
 def scan(body: bytes, decoder: int = UTF8_TABLE) -> Scan:
     scanner = scanners.own
     words = scanner.scan(body, groups_of(body), decoder)
-    return Scan(scanner.is_valid, words if scanner.is_valid and scanner.is_complete else None)
-
-
-def oddity(text: str) -> int:
-    """0 if the text is certainly sound. Otherwise the evidence of its oddest pair, in steps."""
-    return scanners.own.oddity(text)
+    if not (scanner.is_valid and scanner.is_complete):
+        return Scan(body, scanner.is_valid, None, b"")
+    return Scan(body, True, words, scanner.sightings() if words else b"")
 
 
 class Document:

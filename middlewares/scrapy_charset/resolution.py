@@ -17,7 +17,7 @@ from scrapy_charset.labels.header import MAX_HEADER_LENGTH, ContentType, parse_c
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Provenance, Source, Status
 from scrapy_charset.record import assess, with_damage
-from scrapy_charset.repair.screening import may_be_damaged, suspect_words, suspects_in
+from scrapy_charset.repair.screening import suspects_in, suspects_of
 
 # Above the 50 MB that a sitemap may be. A larger body is decoded and judged, but not repaired.
 REPAIR_LIMIT = 64 * 1024 * 1024
@@ -132,21 +132,21 @@ def _started(
     if skipped:
         provenance = replace(provenance, repair_skipped=skipped)
     sound = Resolution(partial(_text, document, encoding), provenance)
-    words = None if outcome.log or not judges_prose else suspect_words(document, encoding)
+    suspects = None if outcome.log or not judges_prose else suspects_of(document, encoding)
     # A few words take less time to search than to hand over to a thread.
-    if words is not None and sum(map(len, words)) <= FEW_CHARACTERS:
-        if not may_be_damaged(words, lambda: sound.text):
+    if suspects and suspects.words is not None and sum(map(len, suspects.words)) <= FEW_CHARACTERS:
+        if not suspects.may_be_damaged():
             return sound
-        words = None
+        suspects = None
 
     def finish() -> Resolution:
-        if words and not may_be_damaged(words, lambda: sound.text):
+        if suspects and not suspects.may_be_damaged():
             return sound
         from scrapy_charset.repair.text import repair_prose  # slow to import, and seldom needed
 
         decoded = sound.text if outcome.text is None else outcome.text.lstrip(BOM)
         # Decoding by block has often mended all that was wrong.
-        is_searched = judges_prose and (not outcome.log or may_be_damaged(suspects_in(decoded)))
+        is_searched = judges_prose and (not outcome.log or suspects_in(decoded).may_be_damaged())
         form = format_of(decoded, header.media_type, url) if is_searched else Format.NO_PROSE
         language = options.hinted_language or language_of(decoded)
         repaired = repair_prose(decoded, form, language, options, may_change=not skipped)

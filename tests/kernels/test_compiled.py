@@ -17,8 +17,8 @@ from crawler.demo_site.texts import NOTICES, encode
 from scrapy_charset import resolve
 from scrapy_charset.document import scan
 from scrapy_charset.kernels import costs
+from scrapy_charset.kernels.layout import ANY_LANGUAGE
 from scrapy_charset.model.arrays import arrays
-from scrapy_charset.model.text_model import cells_of
 from scrapy_charset.model.weights import prices
 from tests.formats.documents import garbled, prose
 
@@ -98,7 +98,7 @@ def test_another_thread_runs_while_a_loop_does():
 
 def test_bounds_are_checked():
     with pytest.raises(IndexError):
-        costs.Pricer(arrays(), prices(), 4).cost_of(cells_of("too long" * 100))
+        costs.Pricer(arrays(), prices(), 4).cost_of("too long" * 100, ANY_LANGUAGE)
 
 
 @pytest.mark.parametrize("seed", range(4))

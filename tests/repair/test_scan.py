@@ -7,10 +7,12 @@ import pytest
 
 from crawler.demo_site.texts import NOTICES
 from scrapy_charset import repair_text, resolve
-from scrapy_charset.document import oddity
+from scrapy_charset.document import scanners
+from scrapy_charset.kernels.layout import ENDLESS
 from scrapy_charset.model.channels import channels
-from scrapy_charset.repair.choice import net_of
-from scrapy_charset.repair.table import Prose, costs
+from scrapy_charset.repair.choice import lone_net_of
+from scrapy_charset.repair.entries import Prose
+from scrapy_charset.repair.table import costs
 from tests.formats.documents import garbled
 from tests.repair.damage import misread
 
@@ -42,16 +44,16 @@ def damaged(rng):
 
 @pytest.mark.parametrize("text", ["Привет, мир", "Déjà vu", "ул. Ленина, д. 5", "a.php?b=1&amp;c"])
 def test_plain_text_is_not_searched(text):
-    assert not oddity(text)
+    assert not scanners.own.oddity(text)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_scan_dismisses_under_one_in_a_hundred_of_what_the_full_search_would_change(seed):
     rng = random.Random(seed)
     texts = [damaged(rng) for _ in range(1000)]
-    changed = [text for text in texts if any(net_of(e, {}) > 0 for e in costs(Prose(text)))]
+    changed = [text for text in texts if any(lone_net_of(e) > 0 for e in costs(Prose(text, ENDLESS)))]
     assert len(changed) > 700
-    assert len([text for text in changed if not oddity(text)]) < len(changed) / 100
+    assert len([text for text in changed if not scanners.own.oddity(text)]) < len(changed) / 100
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -10,7 +10,7 @@ from scrapy_charset.decoding import BEYOND_ASCII, decode, python_codec
 from scrapy_charset.formats.prose import Format, format_of, prose_of
 from scrapy_charset.masking import masked, safe_url
 from scrapy_charset.provenance import Finding, Provenance, Source, Status
-from scrapy_charset.repair.screening import may_be_damaged, suspects_in
+from scrapy_charset.repair.screening import contenders, suspects_in
 from scrapy_charset.repair_log import shared_length
 from scrapy_charset.resolution import Resolution
 
@@ -103,12 +103,12 @@ def _loss(resolution: Resolution, form: Format) -> str:
     from scrapy_charset.repair.text import repair_text  # slow to import, and seldom needed
 
     fields = _prose(text[:SEARCHED_FOR_LOSS], form)
-    found = (field for field in fields if may_be_damaged(suspects_in(field)))
+    found = (field for field in fields if suspects_in(field).has_contender())
     suspects = list(islice(found, MOST_SUSPECT_FIELDS))
     # A field that is damaged only in the light of the others does not show it alone.
     damaged = (field for field in suspects if repair_text(field).status is not Status.CLEAN)
     field = next(chain(damaged, suspects, _beyond_ascii(text[:SEARCHED_BYTES], form)), "")
-    word = next((word for word in suspects_in(field) or () if may_be_damaged([word])), "")
+    word = next(filter(contenders, suspects_in(field).words or ()), "")
     return _sample(field, max(0, field.find(word)))
 
 

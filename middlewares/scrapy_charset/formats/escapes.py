@@ -59,22 +59,31 @@ _WITH_OPEN_NAMES = frozenset((Syntax.HTML, Syntax.ANY))
 
 def read(raw: str, syntax: Syntax) -> str:
     """The text that a person sees."""
+    return "".join(pieces_of(raw, syntax))
+
+
+def pieces_of(raw: str, syntax: Syntax) -> list[str]:
+    """Of that text. Every second one was an escape."""
     if "&" not in raw and "\\" not in raw and '""' not in raw:
-        return raw
-    return "".join(_read(_ESCAPES[syntax].split(raw), syntax))
+        return [raw]
+    return _read(_ESCAPES[syntax].split(raw), syntax)
 
 
 def _read(pieces: list[str], syntax: Syntax) -> list[str]:
-    """Every second piece is an escape."""
-    pieces[1::2] = map(_with_rest if syntax in _WITH_OPEN_NAMES else _unescaped, pieces[1::2])
+    unescape = _with_rest if syntax in _WITH_OPEN_NAMES else _unescaped
+    for number in range(1, len(pieces), 2):
+        pieces[number] = unescape(pieces[number])
     return pieces
 
 
-def escaped_places(raw: str, syntax: Syntax) -> list[int]:
+def escaped_places(pieces: list[str]) -> list[int]:
     """The indexes, in the text as it is read, of the escaped characters beyond ASCII."""
-    pieces = _read(_ESCAPES[syntax].split(raw), syntax)
-    ends = list(accumulate(map(len, pieces)))
-    return [ends[n - 1] for n in range(1, len(pieces), 2) if not pieces[n].isascii()]
+    places, end = [], 0
+    for number in range(len(pieces)):
+        end += len(pieces[number])
+        if number & 1 and not pieces[number].isascii():
+            places.append(end - 1)
+    return places
 
 
 def rewrite(raw: str, syntax: Syntax, parts: Iterable[tuple[str, str]]) -> str:

@@ -6,12 +6,10 @@ from scrapy_charset.kernels.buffers cimport (
 )
 from scrapy_charset.kernels.prices cimport Prices
 
-cdef Int MOST_WORDS, PIECE, LONGEST_NAME, LONGEST_OLD_NAME, INVALID, NOT_SOUGHT
+cdef Int MOST_WORDS, MOST_SIGHTINGS, PIECE, LONGEST_NAME, LONGEST_OLD_NAME, INVALID, NOT_SOUGHT
 cdef Key ONES, HIGH_BITS
 
-@cython.locals(ones=Key, found=Key)
-cdef Key telling_in(Key group) noexcept nogil
-@cython.locals(found=Key, plain=Key)
+@cython.locals(found=Key, group=Key, ones=Key)
 cdef Int next_telling(Groups groups, Int place) except -1 nogil
 cdef bint is_telling(Int byte) noexcept nogil
 cdef bint is_edge(Int code) noexcept nogil
@@ -26,11 +24,13 @@ cdef class Scanner:
     cdef SignedBytes evidence
     cdef Bytes body
     cdef Groups no_groups
-    cdef LongScratch spans, noted
-    cdef Int width, size, decoder, next, count, done, passes, strongest
+    cdef LongScratch spans, noted, seen
+    cdef bytes source
+    cdef Int width, size, decoder, next, count, seen_count, done, passes, strongest
     cdef readonly bint is_valid, is_complete
 
     cpdef list scan(self, bytes body, Groups groups, Int decoder)
+    cpdef list words(self)
     cpdef Int oddity(self, str text) except? -1
     cdef int _open(self, bytes body, Int decoder) except? -1
     cdef Int _word_start(self, Int place) except? -1 nogil

@@ -14,7 +14,7 @@ from scrapy_charset.kernels import costs, eights, marks
 from scrapy_charset.kernels.layout import REFERENCE_SLOTS, REPLACEMENT, UTF8_TABLE
 from scrapy_charset.kernels.prices import Prices
 
-MOST_WORDS = 1024
+MOST_WORDS, MOST_SIGHTINGS = 1024, 4096
 # In bytes. A longer word is noted in pieces.
 PIECE = 40
 LONGEST_NAME, LONGEST_OLD_NAME = 32, 6
@@ -24,24 +24,20 @@ ONES = 0x0101010101010101
 HIGH_BITS = 0x8080808080808080
 
 
-def telling_in(group: int) -> int:
-    """Its lowest bit is in the first telling byte. One less than zero has the high bit set."""
-    ones = ONES
-    found = group | group - ones | (group ^ 0x26 * ones) - ones | (group ^ 0x3F * ones) - ones
-    return (found | (group ^ 0x5C * ones) - ones | (group ^ 0x1A * ones) - ones) & HIGH_BITS
-
-
 def next_telling(groups: memoryview, place: int) -> int:
     """The first telling byte from `place` on, or the first byte that is in no group."""
-    index, passed = place >> 3, 8 * (place & 7)
+    index, passed, ones = place >> 3, 8 * (place & 7), ONES
     if index >= len(groups):
         return place
-    plain = ONES ^ ONES >> passed << passed
-    found = telling_in(groups[index] >> passed << passed | plain)
-    while not found and index + 1 < len(groups):
+    group = groups[index] >> passed << passed | ones ^ ones >> passed << passed
+    while True:
+        # A byte that is one less than zero has its high bit set.
+        found = group | group - ones | (group ^ 0x26 * ones) - ones | (group ^ 0x3F * ones) - ones
+        found = (found | (group ^ 0x5C * ones) - ones | (group ^ 0x1A * ones) - ones) & HIGH_BITS
+        if found or index + 1 == len(groups):
+            return 8 * index + (eights.first_of(found) if found else 8)
         index += 1
-        found = telling_in(groups[index])
-    return 8 * index + (eights.first_of(found) if found else 8)
+        group = groups[index]
 
 
 def is_telling(byte: int) -> bool:
@@ -65,11 +61,11 @@ class Scanner:
         self.evidence = model["evidence"]
         self.width = round(len(self.evidence) ** 0.5)
         self.spans = array("q", bytes(16 * MOST_WORDS))
-        self.noted = array("q", bytes(16 * MOST_WORDS))
-        self.body = b""
-        self.size = self.decoder = self.next = self.strongest = self.count = self.done = (
-            self.passes
-        ) = 0
+        self.noted = array("q", bytes(32 * MOST_WORDS))
+        self.seen = array("q", bytes(16 * MOST_SIGHTINGS))
+        self.body = self.source = b""
+        self.size = self.decoder = self.next = self.strongest = self.done = 0
+        self.count = self.seen_count = self.passes = 0
         self.no_groups = memoryview(b"").cast("Q")
         self.is_valid = self.is_complete = True
 
@@ -81,8 +77,17 @@ class Scanner:
         self._open(body, decoder)
         with cython.nogil:
             self._pass(groups)
-        self.body = b""
-        return [body[self.spans[2 * n] : self.spans[2 * n + 1]] for n in range(self.count)]
+        words = self.words()
+        self.body = self.source = b""
+        return words
+
+    def words(self) -> list[bytes]:
+        return [self.source[self.spans[2 * n] : self.spans[2 * n + 1]] for n in range(self.count)]
+
+    def sightings(self) -> bytes:
+        """The number and the start of each odd word, wherever it stands. Empty if they are many."""
+        count = self.seen_count if self.seen_count <= MOST_SIGHTINGS else 0
+        return bytes(memoryview(self.seen)[: 2 * count])
 
     def oddity(self, text: str) -> int:
         """0 if a short text has no odd word, and otherwise its strongest evidence."""
@@ -92,8 +97,8 @@ class Scanner:
         return max(1, self.strongest) if self.count or not self.is_valid else 0
 
     def _open(self, body: bytes, decoder: int) -> None:
-        self.body, self.size, self.decoder = body, len(body), decoder
-        self.count = self.strongest = 0
+        self.body, self.source, self.size, self.decoder = body, body, len(body), decoder
+        self.count = self.seen_count = self.strongest = 0
         self.passes += 1
         self.is_valid = self.is_complete = True
 
@@ -267,9 +272,10 @@ class Scanner:
         for _ in range(PIECE):
             place += step
             byte = self._byte(place)
-            if byte in (0x3D, 0x7B, 0x7D) or (
-                byte in (0x26, 0x2F) and byte == self._byte(place + 1)
-            ):
+            after = self._byte(place + 1)
+            if byte in (0x3D, 0x7B, 0x7D) or (byte in (0x26, 0x2F) and byte == after):
+                return True
+            if byte == 0x5C and after in (0x37, 0x78):  # `=` as a script escapes it
                 return True
             if byte <= 0x22 or byte in (0x27, 0x3C, 0x3E):
                 break
@@ -282,11 +288,14 @@ class Scanner:
         digest = costs.with_cell(self.passes, 0)
         for place in range(start, end):
             digest = costs.with_cell(digest, self.body[place])
-        slot = digest % (2 * MOST_WORDS)
-        if self.noted[slot] != digest and start < end:
-            self.noted[slot] = digest
-            if self.count == MOST_WORDS:
-                self.is_complete = False
-            else:
+        slot = 2 * (digest % (2 * MOST_WORDS))
+        if self.noted[slot] != digest and self.count == MOST_WORDS:
+            self.is_complete = False
+        elif start < end:
+            if self.noted[slot] != digest:
+                self.noted[slot], self.noted[slot + 1] = digest, self.count
                 self.spans[2 * self.count], self.spans[2 * self.count + 1] = start, end
                 self.count += 1
+            at = 2 * (self.seen_count % MOST_SIGHTINGS)
+            self.seen[at], self.seen[at + 1] = self.noted[slot + 1], start
+            self.seen_count += 1

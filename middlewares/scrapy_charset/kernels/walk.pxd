@@ -30,6 +30,8 @@ cdef class Walk:
 
     cdef int load(self, Int leading) except? -1 nogil
     cpdef expect(self, bytes familiar, Int trust)
+    @cython.locals(found=bytearray, letter=Int)
+    cpdef bytes letters_of(self, str text)
     @cython.locals(is_utf8=bint, has_bytes=bint, has_others=bint, is_readable=bint, is_whole=bint)
     cdef bint through(self, Int row) except? -1 nogil
     cdef int _pay_for_sound_word(self, bint is_utf8) except? -1 nogil

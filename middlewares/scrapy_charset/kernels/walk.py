@@ -77,7 +77,7 @@ class Walk:
     def letters_of(self, text: str) -> bytes:
         """What `expect()` takes. Only the first entry tells of the letters beyond the alphabets."""
         found = bytearray(ALPHABET_SIZE)
-        for character in set(text):
+        for character in text:
             if (letter := self.pricer.trait(ord(character), LETTER)) > 127:
                 found[letter if letter < ALPHABET_SIZE else 0] = 1
         return bytes(found) if 1 in found else b""

@@ -8,7 +8,7 @@ from scrapy_charset.formats.values import in_values
 from scrapy_charset.options import Options
 from scrapy_charset.repair.batch import Batch, Damaged, rewritten
 from scrapy_charset.repair.group import Context
-from scrapy_charset.repair.screening import may_be_damaged, suspects_in
+from scrapy_charset.repair.screening import suspects_in
 
 
 def repair_values(
@@ -17,7 +17,7 @@ def repair_values(
     """The damaged values. One that is repeated is no more evidence than it was at first."""
     distinct = list(dict.fromkeys(values))
     text = "\n".join(distinct)
-    if not may_be_damaged(suspects_in(text)):
+    if not suspects_in(text).has_contender():
         return {}
     batch = Batch(text)
     batch.take(in_values(text, distinct))

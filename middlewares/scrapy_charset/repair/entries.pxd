@@ -4,6 +4,7 @@ from scrapy_charset.kernels.buffers cimport Int
 
 
 @cython.final
+@cython.no_gc
 cdef class Prose:
     cdef readonly str text
     cdef Int oddity
@@ -12,6 +13,7 @@ cdef class Prose:
 
 
 @cython.final
+@cython.no_gc
 cdef class Reading:
     cdef readonly object channel
     cdef readonly str text
@@ -21,6 +23,7 @@ cdef class Reading:
 
 
 @cython.final
+@cython.no_gc
 cdef class Entry:
     cdef readonly object channel
     cdef readonly double gain, evidence

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from scrapy_charset.document import scanners
 from scrapy_charset.model.channels import Channel
 
 Parts = list[tuple[str, str]]
@@ -11,11 +10,11 @@ Parts = list[tuple[str, str]]
 class Prose:
     """A field as it is read, with the places of the characters beyond ASCII that were escaped.
 
-    Those that an earlier layer has restored can count as such.
+    Those that an earlier layer has restored can count as such. Its `oddity` is 0 if it is sound.
     """
 
-    def __init__(self, text: str) -> None:
-        self.text, self.oddity = text, scanners.own.oddity(text)
+    def __init__(self, text: str, oddity: int) -> None:
+        self.text, self.oddity = text, oddity
         self.escaped: Sequence[int] = ()
         self.has_escapes = self.is_all_escaped = False
 

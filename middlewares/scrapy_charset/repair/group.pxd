@@ -26,7 +26,7 @@ cdef class Group:
     cdef Choice choice(self)
     cdef list[Entry] _search(self, Int index)
     cdef _weigh_letters(self)
-    @cython.locals(field=Prose, entry=Entry, index=Int, is_rare=bint)
+    @cython.locals(field=Prose, entry=Entry, index=Int, is_rare=bint, is_legacy=bint)
     cpdef _complete(self, channel, double trust)
 
 

@@ -1,6 +1,6 @@
 """Fill the table of costs for a group of fields, and choose from it."""
 
-from scrapy_charset.decoding import ASCII_BYTES, BEYOND_ASCII, LOST
+from scrapy_charset.decoding import ASCII_BYTES, BEYOND_ASCII, LOST, UTF8
 from scrapy_charset.model.alphabets import alphabet_of
 from scrapy_charset.model.channels import Channel
 from scrapy_charset.model.weights import weights
@@ -19,8 +19,6 @@ RARE, MANY_FIELDS = 8, 500
 # In characters, for one document. Noise is odd all through, and no channel ends its search early.
 # Past these, odd fields are called unreadable without a search.
 MOST_IN_VAIN, MOST_IN_VAIN_IF_LOST = 3_000_000, 50_000
-
-_NOTHING = Prose("")
 
 
 class Context:
@@ -62,7 +60,7 @@ class Group:
         most = MOST_IN_VAIN_IF_LOST if context.is_lost else MOST_IN_VAIN
         if len(text) > LONGEST_FIELD or context.in_vain > most:
             self._unsearched.append(index)
-            self._fields[index] = _NOTHING
+            self._fields[index] = Prose("", 0)
             return []
         row = costs(self._fields[index], b"", self._latest_winner)
         for entry in row:
@@ -97,12 +95,14 @@ class Group:
                 others.append(index)
         seen = set("".join(shown)) if others else set()
         signs = {c for c in seen if not c.isalpha()}
-        # Rare damage in a large group earns no trust, and hides only among the characters it shows.
+        # Rare damage in a large group earns no trust. Misread UTF-8 does not hide from the scan,
+        # and other damage only among the characters that it shows.
+        is_legacy = channel.written != UTF8
         is_rare = len(others) > max(RARE * len(shown), MANY_FIELDS)
         seen.update(ASCII_BYTES.decode())
         for index in others:
             field, row = self._fields[index], self._table[index]
-            if is_rare and not seen.issuperset(field.text):
+            if is_rare and not (seen.issuperset(field.text) if is_legacy else field.oddity):
                 continue
             found = [entry for entry in row if entry.channel is channel]
             familiar = b"" if index in self._clear else self._familiar

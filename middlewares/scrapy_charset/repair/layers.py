@@ -9,7 +9,6 @@ from scrapy_charset.repair import certain
 from scrapy_charset.repair.choice import net_of, price_of_one_more
 from scrapy_charset.repair.entries import Entry, Reading
 from scrapy_charset.repair.group import Context, Group
-from scrapy_charset.repair.screening import is_suspect
 from scrapy_charset.repair.span import Span
 from scrapy_charset.repair.table import (
     LONGEST_FIELD,
@@ -45,7 +44,7 @@ def _repair_some(spans: list[Span], context: Context) -> None:
     for span in spans:
         if span.verbatim or _is_lone_letter(span):
             verbatim.append(span)
-        elif span.prose.oddity and is_suspect(span.prose.text, span.prose.oddity):
+        elif span.prose.oddity:
             odd.append(span)
         elif not span.prose.text.isascii():
             sound.append(span)

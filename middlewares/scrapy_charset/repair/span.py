@@ -5,7 +5,7 @@ from scrapy_charset.formats import escapes
 from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.model.channels import Channel
 from scrapy_charset.repair.entries import Prose, Reading
-from scrapy_charset.repair.screening import may_be_damaged
+from scrapy_charset.repair.screening import contenders, oddity_of
 
 
 class Span:
@@ -24,12 +24,13 @@ class Span:
         self._write(received)
 
     def _write(self, raw: str) -> None:
-        text = raw if self.verbatim else escapes.read(raw, self.syntax)
-        self.raw, self.prose = raw, Prose(text)
+        pieces = [raw] if self.verbatim else escapes.pieces_of(raw, self.syntax)
+        text = raw if len(pieces) == 1 else "".join(pieces)
+        self.raw, self.prose = raw, Prose(text, 0 if self.verbatim else oddity_of(text))
         if text is not raw and text != raw:
             self.prose.has_escapes = True
             if not text.isascii():
-                self.prose.escaped = escapes.escaped_places(raw, self.syntax)
+                self.prose.escaped = escapes.escaped_places(pieces)
                 self.prose.is_all_escaped = raw.isascii() and bool(self.prose.escaped)
 
     def undo(self, reading: Reading) -> bool:
@@ -47,12 +48,12 @@ class Span:
 
     def protect_restored_words(self) -> None:
         """If other words remain, these are sound, whatever has happened to those."""
-        old, words = set(self.steps[len(self.steps) - 1][1].split(" ")), self.prose.text.split(" ")
+        old, words = set(self.steps[-1][1].split(" ")), self.prose.text.split(" ")
         if "".join(old.intersection(words)).isascii():
             return
         places, start = set(self.prose.escaped), 0
         for word in words:
-            if word not in old and not may_be_damaged([word]):
+            if word not in old and not contenders(word):
                 places.update([at for at, c in enumerate(word, start) if c > "\x7f"])
             start += len(word) + 1
         self.prose.escaped = sorted(places)

@@ -1,5 +1,6 @@
 from scrapy_charset.repair.batch cimport Batch, Damaged, rewritten
 from scrapy_charset.repair.group cimport Context
+from scrapy_charset.repair.screening cimport oddity_of
 from scrapy_charset.repair.tally cimport Tally
 
 cpdef check_language(language)

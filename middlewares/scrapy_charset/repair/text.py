@@ -1,13 +1,12 @@
 """Repair the prose of a document or a string, and say what state it is in."""
 
-from scrapy_charset.document import oddity
 from scrapy_charset.formats.fields import is_one_field
 from scrapy_charset.formats.prose import Format, prose_of
 from scrapy_charset.options import Options
 from scrapy_charset.provenance import Finding, RepairedText
 from scrapy_charset.repair.batch import Batch, rewritten
 from scrapy_charset.repair.group import Context
-from scrapy_charset.repair.screening import is_suspect
+from scrapy_charset.repair.screening import oddity_of
 from scrapy_charset.repair.tally import Tally
 
 MOST_PASSES = 4
@@ -28,7 +27,7 @@ def repair_text(text: str, language: str | None = None) -> RepairedText:
     if not isinstance(text, str):
         raise TypeError(f"text must be str, not {type(text).__name__}; resolve() takes bytes")
     check_language(language)
-    if not is_suspect(text, oddity(text)):
+    if not oddity_of(text):
         return RepairedText(text)
     return repair_prose(text, _TEXT, language, _DEFAULTS)
 
@@ -57,7 +56,7 @@ def _may_change_again(text: str, result: RepairedText, form: Format) -> bool:
     """A repair changes what the other fields are evidence for, and can move the edges of lines."""
     if _UNREADABLE in result.findings:
         return True
-    return form is _TEXT and oddity(result.text) > 0 and not is_one_field(text)
+    return form is _TEXT and oddity_of(result.text) > 0 and not is_one_field(text)
 
 
 def _one_pass(text: str, form: Format, context: Context, earlier: RepairedText | None) -> RepairedText:
