@@ -148,3 +148,8 @@ print(sorted({"scrapy", "numpy", "Cython"} & sys.modules.keys()))
 def test_a_large_mixed_body_is_left_to_the_slow_half():
     body = (NOTICES["ru"].html().encode() + encode(NOTICES["ru"].html(), "windows-1251")) * 40
     assert start_resolving(body, None, None, options=Options())() == resolve(body)
+
+
+def test_words_that_are_out_of_step_are_left_to_the_slow_half():
+    body = encode(NOTICES["zh"].html(), "GBK").replace(b"<p>", b"<p>\xd6", 1)
+    assert start_resolving(body, None, None, options=Options())() == resolve(body)

@@ -13,7 +13,7 @@ from scrapy_charset.resolution import Resolution, Started, finished, start_resol
 from scrapy_charset.versions import result_of
 
 # Up to this size, the worst body that we can make is detected and scanned in about 15 ms.
-LARGEST_ON_REACTOR = 128 * 1024
+LARGEST_ON_REACTOR = 512 * 1024
 # Each busy thread makes the reactor wait longer for the GIL, and two keep one slow body from
 # holding up all the others.
 THREADS_PER_QUEUE = 2

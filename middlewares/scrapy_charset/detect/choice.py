@@ -5,6 +5,7 @@ from functools import cache
 
 from scrapy_charset.decoding import (
     CONTROLS,
+    LOST,
     UTF8,
     decoder_of,
     is_ascii_compatible,
@@ -92,7 +93,9 @@ def detect(
             return Decoded(result.verdict)
         if mixed := decode_mixed(contest, result, label_weights, is_hurried):
             return mixed if by_block else Decoded(mixed.verdict)
-    return _realigned(document, result.verdict) if by_block else Decoded(result.verdict)
+    if by_block and not is_single_byte(result.verdict.encoding):
+        return _realigned(document, result.verdict, is_hurried)
+    return Decoded(result.verdict)
 
 
 def _refutes(document: Document, forced: str, is_hurried: bool) -> bool:
@@ -152,10 +155,9 @@ def _joined(pair: re.Match[bytes]) -> bytes:
     return with_surrogates_joined(pair[0].decode("utf-8", "surrogatepass")).encode()
 
 
-def _realigned(document: Document, verdict: Verdict) -> Decoded:
-    name = verdict.encoding
-    if is_single_byte(name):
-        return Decoded(verdict)
-    log = RepairLog()
+def _realigned(document: Document, verdict: Verdict, is_hurried: bool) -> Decoded:
+    name, log = verdict.encoding, RepairLog()
+    if is_hurried and LOST in document.text(name):
+        raise TakesLong
     text = realign(document.body, document.text(name), name, log)
     return Decoded(verdict, text, log) if log.repairs else Decoded(verdict)

@@ -3,9 +3,9 @@
 import math
 import re
 from array import array
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from scrapy_charset.decoding import UTF8, WESTERN, decoder_of, keeps_ascii, says_latin1
 from scrapy_charset.detect.entrants import Entrant, entrants
@@ -31,6 +31,8 @@ from scrapy_charset_aliases import mend
 # doublings of that which count.
 USUAL_SPACING, MOST_DOUBLINGS = 64, 5
 ONLY_IF_NAMED = 99
+
+_END_OF_HOST = re.compile(r"[^/?#]*+//[^/?#]*\.([A-Za-z]+)\.?(?::\d*)?(?![^/?#])")
 
 LabelWeights = tuple[tuple[str, float], ...]
 
@@ -92,7 +94,8 @@ def head_starts(case: Circumstances) -> HeadStarts:
         named[UTF8] = max(named[UTF8], weights()["chosen_label"])
     elif UTF8 in named:  # which a label makes no rarer than any other
         named[UTF8] += weights()["broken_utf8"]
-    unprompted = [_rarity(entrant, case) for entrant in entrants()]
+    hinted = cache(partial(_hinted, case))
+    unprompted = [_rarity(entrant, case, hinted) for entrant in entrants()]
     priors = array("i", [ENDLESS] * len(unprompted))
     for number, (entrant, bits) in enumerate(zip(entrants(), unprompted, strict=True)):
         name = entrant.encoding
@@ -131,23 +134,18 @@ def _commonest() -> dict[str, float]:
     return {encoding: rarity - found[WESTERN] for encoding, rarity in found.items()}
 
 
-def _rarity(entrant: Entrant, case: Circumstances) -> float:
+def _rarity(entrant: Entrant, case: Circumstances, hinted: Callable[[str], float]) -> float:
     tuned = weights()
-    kindred = _languages_named(case.label_weights)
     if not entrant.hypotheses:  # UTF-8 is for every language, so it gets what any hint gives
-        hinted = max(
-            _hinted(language, case, kindred)
-            for language in (case.options.hinted_language or "", *case.languages, *kindred)
-        )
+        kindred = _languages_named(case.label_weights)
+        most = max(map(hinted, (case.options.hinted_language or "", *case.languages, *kindred)))
         if entrant.encoding != UTF8:
-            return entrant.rarity - hinted
+            return entrant.rarity - most
         if case.is_utf8:
-            return -tuned["valid_utf8"] - hinted
+            return -tuned["valid_utf8"] - most
         # Its rivals must pay for the switch to the words that are valid.
-        return (-2 * tuned["switch"] if case.has_utf8_words else tuned["broken_utf8"]) - hinted
-    bits = -math.log2(
-        sum([2 ** (_hinted(h.language, case, kindred) - h.rarity) for h in entrant.hypotheses])
-    )
+        return (-2 * tuned["switch"] if case.has_utf8_words else tuned["broken_utf8"]) - most
+    bits = -math.log2(sum([2 ** (hinted(h.language) - h.rarity) for h in entrant.hypotheses]))
     # A mere sprinkling of high bytes is seldom in a language that is full of them.
     if entrant.way.family != family_of("en"):
         is_latin = entrant.way.home_script == LATIN
@@ -163,8 +161,8 @@ def _languages_named(label_weights: LabelWeights) -> set[str]:
     return {h.language for h in hypotheses() if h.encoding in named and h.is_usual}
 
 
-def _hinted(language: str, case: Circumstances, kindred: set[str]) -> float:
-    tuned = weights()
+def _hinted(case: Circumstances, language: str) -> float:
+    tuned, kindred = weights(), _languages_named(case.label_weights)
     worth = tuned["english_hint" if language == "en" else "language_hint"]
     shares = [
         1.0 if hint == language else 0.5
@@ -194,7 +192,5 @@ def _language_of_tag(tag: str | None) -> str | None:
 
 
 def _top_level_domain(url: str | None) -> str:
-    try:
-        return (urlsplit(url or "").hostname or "").rstrip(".").rpartition(".")[2]
-    except ValueError:
-        return ""
+    found = _END_OF_HOST.match(url or "")
+    return found[1].lower() if found else ""

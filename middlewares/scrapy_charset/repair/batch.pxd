@@ -19,7 +19,7 @@ cdef class Batch:
     cdef dict _known
     cdef list _starts, _spans
 
-    @cython.locals(start=Int, end=Int)
+    @cython.locals(start=Int, end=Int, verbatim=bint, style=Int, span=Span)
     cpdef bint take(self, fields, Int most=*) except -1
     cpdef repair(self, Context context)
     @cython.locals(span=Span)

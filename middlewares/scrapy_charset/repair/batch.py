@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Iterator
 
-from scrapy_charset.formats.escapes import Syntax
 from scrapy_charset.formats.fields import Field
+from scrapy_charset.kernels.vocabulary import VERBATIM
 from scrapy_charset.repair.group import Context
 from scrapy_charset.repair.layers import repair
 from scrapy_charset.repair.span import Span
@@ -27,16 +27,16 @@ class Batch:
 
     def __init__(self, text: str) -> None:
         self._text, self._size, self.end = text, 0, 0
-        self._known: dict[tuple[str, Syntax, bool], Span] = {}
+        self._known: dict[tuple[str, int], Span] = {}
         self._starts: list[int] = []
         self._spans: list[Span] = []
 
     def take(self, fields: Iterator[Field], most: int = sys.maxsize) -> bool:
         """Whether it has stopped at `most` characters."""
         for start, end, syntax, verbatim in fields:
-            key = (self._text[start:end], syntax, verbatim)
-            if (span := self._known.get(key)) is None:
-                span = self._known[key] = Span(*key)
+            raw, style = self._text[start:end], syntax | verbatim * VERBATIM
+            if (span := self._known.get(key := (raw, style))) is None:
+                span = self._known[key] = Span(raw, syntax, verbatim)
             self._starts.append(start)
             self._spans.append(span)
             self._size, self.end = self._size + end - start, end

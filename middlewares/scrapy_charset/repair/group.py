@@ -43,8 +43,9 @@ class Group:
         self._familiar = b""
         self._clear: set[int] = set()  # all entries of these rows are made without those letters
         self._latest_winner: Channel | None = None
-        for index in range(len(fields)):
-            self._table.append(self._search(index) if index < odd else [])
+        for index in range(odd):
+            self._table.append(self._search(index))
+        self._table += [[]] * (len(fields) - odd)  # rows are replaced, and never changed
         if self._context.language or len(fields) > 1:
             self._weigh_letters()
 
