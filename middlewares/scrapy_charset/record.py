@@ -21,7 +21,15 @@ from scrapy_charset.detect.verdict import Verdict
 from scrapy_charset.document import Document
 from scrapy_charset.labels.declarations import Declarations
 from scrapy_charset.options import NEVER_OBEYED, Options
-from scrapy_charset.provenance import Finding, Provenance, Repair, RepairedText, Source, Status, Step
+from scrapy_charset.provenance import (
+    Finding,
+    Provenance,
+    Repair,
+    RepairedText,
+    Source,
+    Status,
+    Step,
+)
 from scrapy_charset_aliases import mend
 
 _FINDINGS_OF_DECODING = {

@@ -38,7 +38,9 @@ def first_difference(
     """Both texts from a little before they part, without the markup around."""
     start = shared_length(before, after)
     shared = before[max(0, start - lead) : start].rpartition(">")[2]
-    return _example(shared, before[start : start + length]), _example(shared, after[start : start + length])
+    return _example(shared, before[start : start + length]), _example(
+        shared, after[start : start + length]
+    )
 
 
 def _example(shared: str, own: str) -> str:

@@ -4,6 +4,7 @@ import pytest
 
 from crawler.demo_site.texts import NOTICES, encode
 from scrapy_charset import resolve
+from scrapy_charset.detect.priors import top_level_domain
 
 ROWS = "id,note\n" + "1,The reading room is open on weekdays from nine to six.\n" * 30
 
@@ -54,3 +55,23 @@ def test_the_detector_names_what_the_bytes_alone_say(language, encoding):
     body = encode(NOTICES[language].html(), encoding)
     detector = resolve(body, "text/html; charset=latin1").provenance.detector
     assert (detector.encoding, detector.by, detector.language) == (encoding, "byte-model", language)
+
+
+@pytest.mark.parametrize("label", [None, "text/html; charset=iso-8859-1"])
+def test_the_plain_words_beside_it_tell_the_language_of_one_word(label):
+    text = "<p>Samolot poszedl szybko w górę i zniknal za chmurami</p>"
+    assert resolve(text.encode("cp1250"), label).text == text
+
+
+@pytest.mark.parametrize(
+    ("url", "domain"),
+    [
+        ("https://a.example.TR:8080/x.ru", "tr"),
+        ("http://user.ru:pw@example.jp./?a.cn", "jp"),
+        ("http://127.0.0.1/a.ru", ""),
+        ("http://[::1", ""),
+        ("notes.ru", ""),
+    ],
+)
+def test_only_the_end_of_the_host_is_a_hint(url, domain):
+    assert top_level_domain(url) == domain

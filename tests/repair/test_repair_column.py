@@ -47,3 +47,8 @@ def test_the_other_values_show_what_one_alone_cannot():
 def test_a_string_or_a_whole_table_is_refused(values):
     with pytest.raises(TypeError, match="one column"):
         repair_column(values)
+
+
+def test_a_rarer_kin_of_a_channel_is_found_by_the_few_values_that_tell_them_apart():
+    words = ["Będzie więcej miejsc", "Zamknięte", "Dziękujemy", "Ręka", "Śląsk", "Książka"]
+    assert repair_column([w.encode("iso8859_2").decode("latin-1") for w in words]).texts == words

@@ -179,6 +179,15 @@ def test_c1_controls_become_the_punctuation_that_they_were():
     assert repaired("<p>It\x92s \x93fine\x94\x85</p>") == "<p>It’s “fine”…</p>"
 
 
+def test_a_worn_character_closes_the_quote_that_is_open():
+    assert repaired("<p>â€œcafÃ©â€</p>") == "<p>“café”</p>"
+
+
+@pytest.mark.parametrize("text", ["๑๒๓", "หน้า ๑๒", "١٢٣ صفحة"])
+def test_digits_of_other_scripts_are_restored(text):
+    assert repaired(f"<p>{text.encode().decode('cp1252', 'ignore')}</p>") == f"<p>{text}</p>"
+
+
 def test_a_no_break_space_that_became_a_space_is_made_good():
     assert repaired("<p>VoilÃ  le cafÃ©</p>") == "<p>Voilà le café</p>"
 
@@ -189,7 +198,7 @@ def test_a_no_break_space_that_became_a_space_is_made_good():
         ("caf\ufffd ouvert", "caf\ufffd ouvert"),
         ("cafï¿½ ouvert", "caf\ufffd ouvert"),
         ("市场锟斤拷开放", "市场\ufffd\ufffd开放"),
-        ("â€œcafÃ©â€", "“café\ufffd"),
+        ("un cafÃ©â€", "un café\ufffd"),
     ],
 )
 def test_loss_is_counted_and_the_rest_repaired(damaged, text):

@@ -12,6 +12,7 @@ from scrapy_charset.kernels.layout import ENDLESS
 from scrapy_charset.model.channels import channels
 from scrapy_charset.repair.choice import lone_net_of
 from scrapy_charset.repair.entries import Prose
+from scrapy_charset.repair.screening import suspects_in
 from scrapy_charset.repair.table import costs
 from tests.formats.documents import garbled
 from tests.repair.damage import misread
@@ -51,7 +52,9 @@ def test_plain_text_is_not_searched(text):
 def test_the_scan_dismisses_under_one_in_a_hundred_of_what_the_full_search_would_change(seed):
     rng = random.Random(seed)
     texts = [damaged(rng) for _ in range(1000)]
-    changed = [text for text in texts if any(lone_net_of(e) > 0 for e in costs(Prose(text, ENDLESS)))]
+    changed = [
+        text for text in texts if any(lone_net_of(e) > 0 for e in costs(Prose(text, ENDLESS)))
+    ]
     assert len(changed) > 700
     assert len([text for text in changed if not scanners.own.oddity(text)]) < len(changed) / 100
 
@@ -97,3 +100,14 @@ def test_a_damaged_field_is_found_among_words_that_only_look_odd():
     fields = [*NOTICES["ru"].sentences * 9, *disguised, "Çàðóáåæíàÿ ìóçûêà"]
     page = "".join(f"<p>{field}</p>" for field in fields)
     assert resolve(page.encode()).text.endswith("<p>Зарубежная музыка</p>")
+
+
+def test_an_odd_word_is_searched_again_in_each_of_its_own_lines():
+    far = "x" * 1000
+    page = f'<p>Open daily</p><a title="Die Ä ist neu">{far} ein Ä {far}</a><p>Änderung</p>'
+    assert not suspects_in(page).may_be_damaged()
+    assert suspects_in(page).has_contender()
+
+
+def test_a_query_that_a_script_has_escaped_is_no_destroyed_letter():
+    assert not scanners.own.oddity("go('/?view\\x3dlist'); go('/?view\\75list')")

@@ -88,14 +88,14 @@ def detect(
             joined := _with_encoded_surrogates(document.body, is_hurried)
         ):
             return joined if by_block else Decoded(joined.verdict)
-        result = contest.run(declarations, label_weights, options)
-        if document.is_utf8 or result.verdict.encoding == UTF8:
-            return Decoded(result.verdict)
-        if mixed := decode_mixed(contest, result, label_weights, is_hurried):
+        winner = contest.run(declarations, label_weights, options)
+        if document.is_utf8 or winner.verdict.encoding == UTF8:
+            return Decoded(winner.verdict)
+        if mixed := decode_mixed(contest, winner, label_weights, is_hurried):
             return mixed if by_block else Decoded(mixed.verdict)
-    if by_block and not is_single_byte(result.verdict.encoding):
-        return _realigned(document, result.verdict, is_hurried)
-    return Decoded(result.verdict)
+    if by_block and not is_single_byte(winner.verdict.encoding):
+        return _realigned(document, winner.verdict, is_hurried)
+    return Decoded(winner.verdict)
 
 
 def _refutes(document: Document, forced: str, is_hurried: bool) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from scrapy_charset.decoding import ASCII_BYTES, UTF8, decode
 from scrapy_charset.detect.entrants import entrants, stray_encoding
 from scrapy_charset.detect.priors import LabelWeights
-from scrapy_charset.detect.race import Contest, Result
+from scrapy_charset.detect.race import Contest, Winner
 from scrapy_charset.detect.verdict import Decoded
 from scrapy_charset.formats.markup import verbatim_spans
 from scrapy_charset.kernels.layout import IN_LEGACY, IN_UTF8, STRAY
@@ -30,11 +30,11 @@ class TakesLong(Exception):
 
 
 def decode_mixed(
-    contest: Contest, result: Result, label_weights: LabelWeights, is_hurried: bool
+    contest: Contest, winner: Winner, label_weights: LabelWeights, is_hurried: bool
 ) -> Decoded | None:
-    """`result` names the encoding of the words that are not UTF-8. None if all words are in it."""
-    body, words, legacy = contest.document.body, contest.words, result.verdict.encoding
-    contest.splitter.choose(result.entrant, entrants()[result.entrant].way.decoder)
+    """`winner` names the encoding of the words that are not UTF-8. None if all words are in it."""
+    body, words, legacy = contest.document.body, contest.words, winner.verdict.encoding
+    contest.splitter.choose(winner.entrant, entrants()[winner.entrant].way.decoder)
     if not contest.splitter.gain_of_utf8_words() > prices().switch:
         return None
     if is_hurried and words.valid_words + words.bad_words > FEW_WORDS:
@@ -50,7 +50,7 @@ def decode_mixed(
         words.valid_words * (LABELLED_PART if UTF8 in named else 1)
         >= words.bad_words * (LABELLED_PART if legacy in named else 1)
     )
-    verdict = result.verdict
+    verdict = winner.verdict
     if is_utf8_page:
         verdict = verdict._replace(encoding=UTF8, detection=Detection(UTF8, "structure"))
     return Decoded(verdict, *_decoded(body, stretches, legacy, verdict.encoding))

@@ -183,7 +183,7 @@ def hinted_languages(document: Document, declarations: Declarations) -> tuple[st
     """Each language once for every hint that points to it."""
     hints = [label.language for label in declarations.headers + declarations.metas]
     hints.append(_language_of_tag(language_of(document.body[:LANGUAGE_WINDOW].decode("latin-1"))))
-    return (*filter(None, hints), *languages_by_domain().get(_top_level_domain(document.url), ()))
+    return (*filter(None, hints), *languages_by_domain().get(top_level_domain(document.url), ()))
 
 
 @lru_cache(maxsize=256)
@@ -191,6 +191,6 @@ def _language_of_tag(tag: str | None) -> str | None:
     return mend(re.sub(r"^no\b", "nb", tag)).language if tag else None
 
 
-def _top_level_domain(url: str | None) -> str:
+def top_level_domain(url: str | None) -> str:
     found = _END_OF_HOST.match(url or "")
     return found[1].lower() if found else ""

@@ -46,8 +46,8 @@ def _new_kernels() -> tuple[Race, Splitter]:
 _kernels = PerThread(_new_kernels)
 
 
-class Result(NamedTuple):
-    """`entrant` is the number of the winner."""
+class Winner(NamedTuple):
+    """`entrant` is its number."""
 
     verdict: Verdict
     entrant: int
@@ -69,7 +69,7 @@ class Contest:
     def __exit__(self, *_: object) -> None:
         self.words.open(b"", _NO_GROUPS)
 
-    def run(self, declarations: Declarations, named: LabelWeights, options: Options) -> Result:
+    def run(self, declarations: Declarations, named: LabelWeights, options: Options) -> Winner:
         document, words = self.document, self.words
         case = Circumstances(
             named,
@@ -95,7 +95,7 @@ class Contest:
             unlabelled = winner
         is_named = any(document.reads_alike(name, entrants()[winner].encoding) for name, _ in named)
         doubt = 0.0 if is_named or document.is_utf8 else self._doubt_about(winner)
-        return Result(weigh(costs, _detection(unlabelled, by, document.high_bytes), doubt), winner)
+        return Winner(weigh(costs, _detection(unlabelled, by, document.high_bytes), doubt), winner)
 
     def _with_context(self, left: list[Standing], priors: memoryview) -> list[Standing]:
         """The plain words beside the others are read only where they could change the winner."""

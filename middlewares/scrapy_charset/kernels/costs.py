@@ -117,7 +117,7 @@ class Pricer:
         for character in text:
             self.cells[place] = code = ord(character)
             lowest, highest = min(lowest, code) if place else code, max(highest, code)
-            place += 1  # noqa: SIM113
+            place += 1
         self.length, self.lowest, self.highest = place, lowest, highest
 
     def cost_of(self, text: str, family: int) -> int:

@@ -59,7 +59,9 @@ def _may_change_again(text: str, result: RepairedText, form: Format) -> bool:
     return form is _TEXT and oddity_of(result.text) > 0 and not is_one_field(text)
 
 
-def _one_pass(text: str, form: Format, context: Context, earlier: RepairedText | None) -> RepairedText:
+def _one_pass(
+    text: str, form: Format, context: Context, earlier: RepairedText | None
+) -> RepairedText:
     tally, fields = Tally(earlier), prose_of(text, form)
     pieces = []
     copied = written = 0

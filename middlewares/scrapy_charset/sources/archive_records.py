@@ -28,7 +28,7 @@ _ARC_LINE = re.compile(r"(?=.* ([0-9]+)$)([a-zA-Z][\w+.-]*:.*?) \S* ([0-9]{12,17
 
 
 @dataclass(slots=True)
-class Record:
+class ArchiveRecord:
     """`fields` have their names in lower case. Of a request, `block` is only the method."""
 
     name: str
@@ -53,7 +53,7 @@ def read_headers(stream: BinaryIO, first_line: bytes | None = None) -> StatusAnd
     return _PARSER.parse(_HeaderLines(stream), first_line)
 
 
-def records_of(name: str, unpacker: Unpacker) -> Iterator[Record | Problem]:
+def records_of(name: str, unpacker: Unpacker) -> Iterator[ArchiveRecord | Problem]:
     """Damage that hides where the next record starts ends the archive."""
     whole, is_open = 0, name.lower().endswith(".open")
     stream: BufferedReader = BufferedReader(_Unpacked(unpacker), BLOCK)
@@ -61,7 +61,7 @@ def records_of(name: str, unpacker: Unpacker) -> Iterator[Record | Problem]:
         line = _next_line(stream)
         while line:
             offset = unpacker.offset_of(stream.tell() - len(line))
-            record = Record(name, whole + 1, offset, _fields(line, stream))
+            record = ArchiveRecord(name, whole + 1, offset, _fields(line, stream))
             end = stream.tell() + _length_of(record, stream)
             problem = _read_block(record, stream, end)
             while stream.tell() < end and stream.read(min(end - stream.tell(), BLOCK)):
@@ -122,14 +122,14 @@ def _fields(line: bytes, stream: BufferedReader) -> dict[str, str]:
     }
 
 
-def _length_of(record: Record, stream: BufferedReader) -> int:
+def _length_of(record: ArchiveRecord, stream: BufferedReader) -> int:
     length = record.fields.get("content-length", "")
     if length.isascii() and length.isdigit() and len(length) < 20:
         return int(length)
     raise ValueError("a record has no length" if stream.peek(1) else "a record ends early")
 
 
-def _read_block(record: Record, stream: BufferedReader, end: int) -> Problem | None:
+def _read_block(record: ArchiveRecord, stream: BufferedReader, end: int) -> Problem | None:
     size = end - stream.tell()
     try:
         if record.kind == "request":

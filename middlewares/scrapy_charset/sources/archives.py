@@ -8,7 +8,12 @@ from pathlib import PurePath, PurePosixPath
 from typing import BinaryIO
 from zipfile import BadZipFile, ZipFile
 
-from scrapy_charset.sources.archive_records import WITH_DOCUMENTS, Record, read_headers, records_of
+from scrapy_charset.sources.archive_records import (
+    WITH_DOCUMENTS,
+    ArchiveRecord,
+    read_headers,
+    records_of,
+)
 from scrapy_charset.sources.compression import Unpacker
 from scrapy_charset.sources.http_bodies import as_sent, values_of
 from scrapy_charset.sources.source import (
@@ -28,7 +33,7 @@ _STATUS_LINE = re.compile(rb"\s{0,8}(?=HTTP\b)", re.IGNORECASE)
 # A crawl never reads a redirect either, and the others have no body.
 _WITHOUT_DOCUMENT = ("1", "204", "205", "3")
 
-_Records = Iterable[Record | Problem]
+_Records = Iterable[ArchiveRecord | Problem]
 
 
 def records_in(name: str, folder: PurePath, stream: Unpacker) -> Iterator[Body | Problem]:
@@ -73,7 +78,7 @@ def _documents(records: _Records, folders: dict[str, PurePath]) -> Iterator[Body
 
 def _with_segments_joined(records: _Records) -> _Records:
     """https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/#record-segmentation"""
-    unfinished: dict[str | None, list[Record]] = {}
+    unfinished: dict[str | None, list[ArchiveRecord]] = {}
     held = 0
     for record in records:
         if isinstance(record, Problem) or "warc-segment-number" not in record.fields:
@@ -95,7 +100,7 @@ def _with_segments_joined(records: _Records) -> _Records:
     yield from map(_joined, unfinished.values())
 
 
-def _joined(segments: list[Record]) -> Record | Problem:
+def _joined(segments: list[ArchiveRecord]) -> ArchiveRecord | Problem:
     """Up to the first segment that is missing."""
     first, blocks = segments[0], list[bytes]()
     for number, segment in enumerate(segments, 1):
@@ -111,11 +116,11 @@ def _joined(segments: list[Record]) -> Record | Problem:
 
 def _without_answers_to_head(records: _Records) -> _Records:
     """Such an answer has a length and no body. Its request is just before it, or just after."""
-    waiting: Record | None = None
+    waiting: ArchiveRecord | None = None
     for record in records:
-        if isinstance(record, Record) and record.kind in ("metadata", "warcinfo"):
+        if isinstance(record, ArchiveRecord) and record.kind in ("metadata", "warcinfo"):
             continue
-        if waiting and isinstance(record, Record) and _are_one_exchange(waiting, record):
+        if waiting and isinstance(record, ArchiveRecord) and _are_one_exchange(waiting, record):
             request, answer = (record, waiting) if record.kind == "request" else (waiting, record)
             if request.block != b"HEAD":
                 yield answer
@@ -123,21 +128,21 @@ def _without_answers_to_head(records: _Records) -> _Records:
             continue
         if waiting:
             yield waiting
-        waiting = record if isinstance(record, Record) else None
+        waiting = record if isinstance(record, ArchiveRecord) else None
         if not waiting:
             yield record
     if waiting:
         yield waiting
 
 
-def _are_one_exchange(one: Record, other: Record) -> bool:
+def _are_one_exchange(one: ArchiveRecord, other: ArchiveRecord) -> bool:
     if (one.kind == "request") == (other.kind == "request") or one.url != other.url:
         return False
     links = {record.fields.get("warc-concurrent-to") for record in (one, other)} - {None}
     return not links or any(r.fields.get("warc-record-id") in links for r in (one, other))
 
 
-def _document(record: Record, folder: PurePath) -> Body | None:
+def _document(record: ArchiveRecord, folder: PurePath) -> Body | None:
     field, url = record.fields.get, record.url
     if record.kind not in WITH_DOCUMENTS or not url.lower().startswith(("http", "ftp", "file")):
         return None
