@@ -1,4 +1,4 @@
-"""Compile the kernels when the package is built. As a script, it rebuilds those that are stale."""
+"""Compile each module that has a .pxd file. As a script, it rebuilds those that are stale."""
 
 import ast
 import os

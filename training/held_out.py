@@ -10,11 +10,12 @@ from pathlib import Path
 
 import polib
 
-from scrapy_charset.decoding import BEYOND_ASCII, NOT_A_CHARACTER
+from scrapy_charset.decoding import BEYOND_ASCII
 
 FIELDS_PER_LANGUAGE = 400
 
 _PLACEHOLDER = re.compile(r"%\(\w+\)\w|%\w|\{\{[^{}]*\}+|\{[^{}]*\}|\[\[[^\]]*\]\]|<[^<>]*>|[{}&?]")
+_NOT_A_CHARACTER = re.compile("[\x80-\x9f\ufffd]")
 _SUSPECT = re.compile(r"[ÂÃ][\xa0-\xbf]|â€")
 _LOCALES = {"zh_Hans": "zh", "zh_CN": "zh", "zh_Hant": "zh-hant", "zh_TW": "zh-hant"}
 
@@ -25,7 +26,7 @@ def fields_by_language() -> dict[str, list[str]]:
     for language, text in _texts():
         field = " ".join(_PLACEHOLDER.sub(" ", text).split()[:14])
         if BEYOND_ASCII.search(field) and not (
-            NOT_A_CHARACTER.search(field) or _SUSPECT.search(field)
+            _NOT_A_CHARACTER.search(field) or _SUSPECT.search(field)
         ):
             found.setdefault(_LOCALES.get(language, language), set()).add(field)
     rng = random.Random(0)

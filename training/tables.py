@@ -200,7 +200,7 @@ def _wear_of(channel: Channel, place: int) -> list[int]:
         if not re.fullmatch(wear.get("tables", ".*"), channel.table):
             continue
         marks = _marks_of(channel, wear)
-        special = {"$": layout.END_OF_FIELD, "é": layout.BEYOND_ASCII}
+        special = {"$": layout.END_OF_FIELD, "é": layout.OTHER_MARK}
         before = [special.get(c, ord(c)) for c in wear.get("before", "")] or range(128)
         after = list(_listed(wear.get("after", ""))) or _LEADS
         is_first = wear.get("first", False)
@@ -208,7 +208,7 @@ def _wear_of(channel: Channel, place: int) -> list[int]:
             allows[byte] |= 1 << number
         for mark, taken in marks.items():
             seen = list(map(ord, mark.ljust(layout.LONGEST_MARK, "\0")))
-            key = min(seen[0], layout.BEYOND_ASCII)
+            key = min(seen[0], layout.OTHER_MARK)
             start = place + len(allows) + len(first_records) + len(records)
             values = start + layout.WEAR_COLUMNS
             price = round(wear["rarity"] * layout.STEPS_PER_BIT)

@@ -20,7 +20,6 @@ DELIMITERS = bytes([*range(0x30), *range(0x3A, 0x40)])
 CONTROLS = bytes(set(range(0x20)) - set(b"\t\n\x0c\r\x1b\x0e\x0f"))
 _PRINTABLE = bytes(range(0x20, 0x7F))
 BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
-NOT_A_CHARACTER = re.compile(f"[\x80-\x9f{LOST}]")
 SURROGATE = re.compile("[\ud800-\udfff]")
 _AS_LATIN1 = str.maketrans(decode_as_browser(HIGH_BYTES, WESTERN), HIGH_BYTES.decode("latin-1"))
 # Pairs of names that browsers decode alike.

@@ -32,10 +32,10 @@ class Scan(NamedTuple):
 
 def scan(body: bytes, decoder: int = UTF8_TABLE) -> Scan:
     scanner = scanners.own
-    words = scanner.scan(body, groups_of(body), decoder)
+    scanner.scan(body, groups_of(body), decoder)
     if not (scanner.is_valid and scanner.is_complete):
         return Scan(body, scanner.is_valid, None, b"")
-    return Scan(body, True, words, scanner.sightings() if words else b"")
+    return Scan(body, True, scanner.odd_words, scanner.sightings() if scanner.odd_words else b"")
 
 
 class Document:

@@ -87,3 +87,6 @@ class Options:
         if encoding == NEVER_OBEYED or decoder in self.deny:
             return False
         return not self.allow or decoder in self.allow or encoding == UTF8
+
+
+DEFAULTS = Options()

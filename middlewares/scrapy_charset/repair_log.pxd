@@ -10,6 +10,6 @@ cdef class RepairLog:
     cpdef note(self, step, encoding, misread_as, spans, str before, str after)
 
 
-cpdef tuple first_difference(str before, str after, Py_ssize_t length=*, Py_ssize_t lead=*)
+cpdef tuple first_difference(str before, str after)
 cdef str _example(str shared, str own)
 cpdef Py_ssize_t shared_length(str one, str other) except -1

@@ -32,15 +32,12 @@ class RepairLog:
         return tuple([Repair(*key, n, *self._examples[key]) for key, n in self._spans.items()])
 
 
-def first_difference(
-    before: str, after: str, length: int = EXAMPLE_LENGTH, lead: int = EXAMPLE_LEAD
-) -> tuple[str, str]:
+def first_difference(before: str, after: str) -> tuple[str, str]:
     """Both texts from a little before they part, without the markup around."""
     start = shared_length(before, after)
-    shared = before[max(0, start - lead) : start].rpartition(">")[2]
-    return _example(shared, before[start : start + length]), _example(
-        shared, after[start : start + length]
-    )
+    shared = before[max(0, start - EXAMPLE_LEAD) : start].rpartition(">")[2]
+    end = start + EXAMPLE_LENGTH
+    return _example(shared, before[start:end]), _example(shared, after[start:end])
 
 
 def _example(shared: str, own: str) -> str:

@@ -14,7 +14,7 @@ from scrapy_charset.formats.prose import Format, format_of
 from scrapy_charset.labels.bom import split_bom
 from scrapy_charset.labels.declarations import gather, with_confirmed_prescan, with_metas_of_text
 from scrapy_charset.labels.header import MAX_HEADER_LENGTH, ContentType, parse_content_type
-from scrapy_charset.options import Options
+from scrapy_charset.options import DEFAULTS, Options
 from scrapy_charset.provenance import Provenance, Source, Status
 from scrapy_charset.record import assess, with_damage
 from scrapy_charset.repair.screening import suspects_in, suspects_of
@@ -22,8 +22,6 @@ from scrapy_charset.repair.screening import suspects_in, suspects_of
 # Above the 50 MB that a sitemap may be. A larger body is decoded and judged, but not repaired.
 REPAIR_LIMIT = 64 * 1024 * 1024
 FEW_CHARACTERS = 1200
-
-_DEFAULTS = Options()
 
 HeaderValue = str | bytes
 
@@ -65,7 +63,7 @@ def resolve(
     url: str | None = None,
     *,
     repair: bool | None = None,
-    options: Options = _DEFAULTS,
+    options: Options = DEFAULTS,
 ) -> Resolution:
     """The text of a body, and the record of how it was arrived at.
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import zip_longest
 
 import pytest
+from lxml import etree
 
 from crawler.demo_site.texts import NOTICES
 from scrapy_charset import repair_text
@@ -203,3 +204,10 @@ def test_the_result_does_not_depend_on_the_hash_seed_of_the_process():
     }
     assert len(results) == 1
     assert b'"double-encoded"' in results.pop()
+
+
+@pytest.mark.parametrize(("seen", "text"), [("CafÃ©", "Café"), ("Café", "Café")])
+def test_a_subclass_of_str_is_a_string(seen, text):
+    [smart] = etree.fromstring(f"<p>{seen}</p>").xpath("//text()")
+    assert type(smart) is not str
+    assert repair_text(smart).text == text

@@ -1,12 +1,14 @@
 """The scan only says "certainly sound", and a group is only a prior."""
 
+import json
 import random
+import tracemalloc
 import unicodedata
 
 import pytest
 
 from crawler.demo_site.texts import NOTICES
-from scrapy_charset import repair_text, resolve
+from scrapy_charset import repair_column, repair_text, resolve
 from scrapy_charset.document import scanners
 from scrapy_charset.kernels.layout import ENDLESS
 from scrapy_charset.model.channels import channels
@@ -111,3 +113,24 @@ def test_an_odd_word_is_searched_again_in_each_of_its_own_lines():
 
 def test_a_query_that_a_script_has_escaped_is_no_destroyed_letter():
     assert not scanners.own.oddity("go('/?view\\x3dlist'); go('/?view\\75list')")
+
+
+@pytest.mark.parametrize(
+    ("seen", "text"),
+    [
+        (garbled("ㅇㅅㅇ"), "ㅇㅅㅇ"),
+        ("v(￣ー￣)v\u3000ヴイヴイ".encode().decode("cp1251"), "v(￣ー￣)v\u3000ヴイヴイ"),
+        ("כנרת".encode("utf-16-le").decode("cp1252"), "כנרת"),
+    ],
+)
+def test_a_garbled_word_is_not_cut_into_pieces_that_look_sound(seen, text):
+    assert repair_column([seen]).texts == [text]
+    assert json.loads(resolve(json.dumps([seen]).encode(), "application/json").text) == [text]
+
+
+def test_the_scan_keeps_no_text_alive():
+    tracemalloc.start()
+    repair_text("a plain line " * 200_000)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 1_000_000

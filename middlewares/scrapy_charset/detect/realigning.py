@@ -8,13 +8,13 @@ from scrapy_charset.model.weights import weights
 from scrapy_charset.provenance import Step
 from scrapy_charset.repair_log import RepairLog
 
-LONGEST_WORD = 600
+LONGEST_RUN = 600
 # Each realignment tries every place in a word; a page that needs more than this is beyond help.
 MOST_REALIGNMENTS = 50
 
 # Whole words, because delimiters reset the decoder. A wrong step can also swallow a letter.
 _INSIDE = b"[^%b]" % re.escape(DELIMITERS)
-_WORD = re.compile(b"(?<!%b)%b{3,%d}+(?!%b)" % (_INSIDE, _INSIDE, LONGEST_WORD, _INSIDE))
+_WORD = re.compile(b"(?<!%b)%b{3,%d}+(?!%b)" % (_INSIDE, _INSIDE, LONGEST_RUN, _INSIDE))
 
 
 def realign(body: bytes, text: str, encoding: str, log: RepairLog) -> str:

@@ -38,25 +38,16 @@ STYLES = {syntax | shown: (syntax, bool(shown)) for syntax in Syntax for shown i
 new_tuple = tuple.__new__
 
 
-def in_text(
-    text: str, start: int, end: int, syntax: Syntax = Syntax.TEXT, verbatim: bool = False
-) -> Iterator[Field]:
+def in_text(text: str) -> Iterator[Field]:
     """The fields of running text."""
-    return _in_part(text[start:end], start, RUNNING_TEXT, syntax | verbatim)
+    return _in_part(text, 0, RUNNING_TEXT, IN_TEXT)
 
 
-def in_value(
-    text: str,
-    start: int,
-    end: int,
-    syntax: Syntax = Syntax.TEXT,
-    name: str = "",
-    verbatim: bool = False,
-) -> Iterator[Field]:
+def in_value(text: str, start: int, end: int, syntax: Syntax, name: str) -> Iterator[Field]:
     """The fields of a value, which may be an address as a whole."""
     if not _TELLING.search(text, start, end) or is_named_address(value := text[start:end], name):
         return iter(())
-    return _in_part(value, start, WHOLE_VALUE, syntax | verbatim)
+    return _in_part(value, start, WHOLE_VALUE, int(syntax))
 
 
 def is_one_field(text: str) -> bool:

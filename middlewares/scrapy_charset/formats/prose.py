@@ -24,7 +24,7 @@ _WALKERS: dict[Format, Callable[[str], Iterator[Field]]] = {
     Format.XML: lambda text: markup.prose(text, True),
     Format.JSON: lambda text: json_text.prose(text, 0, len(text)),
     Format.CSV: csv_text.prose,
-    Format.TEXT: lambda text: in_text(text, 0, len(text)),
+    Format.TEXT: in_text,
     Format.NO_PROSE: lambda text: iter(()),
 }
 

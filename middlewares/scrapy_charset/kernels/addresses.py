@@ -10,7 +10,7 @@ from scrapy_charset.kernels.vocabulary import (
     NARROW,
 )
 
-BEYOND_ASCII = 0xFF
+HIGH_CHARACTER = 0xFF
 LONGEST_NAME, LONGEST_SCHEME, LONGEST_PARAMETER, LONGEST_HOST_PART = 32, 16, 40, 63
 # In a URL that ends as a file name does.
 MOST_SPACES = 8
@@ -77,7 +77,7 @@ class Addresses:
             return ord('"') if self.at(place) == ord("q") else ord("'")
         if self._spells(place, LT) or self._spells(place, GT):
             return ord("<") if self.at(place) == ord("l") else ord(">")
-        return BEYOND_ASCII
+        return HIGH_CHARACTER
 
     def _number(self, start: int, base: int, most_digits: int, otherwise: int) -> int:
         code, place = 0, start

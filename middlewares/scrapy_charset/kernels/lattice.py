@@ -10,7 +10,6 @@ from collections.abc import Mapping
 
 from scrapy_charset.kernels import costs
 from scrapy_charset.kernels.layout import (
-    BEYOND_ASCII,
     CLOSES,
     CODE,
     END_OF_FIELD,
@@ -36,6 +35,7 @@ from scrapy_charset.kernels.layout import (
     NO_TABLE,
     ORDER,
     OTHER_CASE,
+    OTHER_MARK,
     RARITY,
     REPLACEMENT,
     SCRIPT,
@@ -277,7 +277,7 @@ class Lattice:
 
     def _first_record(self, place: int, is_seen: int) -> int:
         """Of the wear that leaves the character which is seen here, or else leaves nothing."""
-        mark = min(self._as_seen(place), BEYOND_ASCII) if is_seen else 0
+        mark = min(self._as_seen(place), OTHER_MARK) if is_seen else 0
         return self.wears[self.wear + FIRST_RECORDS + mark] if mark or not is_seen else 0
 
     def _after_mark(self, row: int, place: int) -> int:
@@ -319,7 +319,7 @@ class Lattice:
         after = self._after_mark(row, place)
         following = END_OF_FIELD
         if 0 <= after < self.reader.size:
-            following = min(self.reader.raw[after], BEYOND_ASCII)
+            following = min(self.reader.raw[after], OTHER_MARK)
         may_follow = self.wears[self.wear + following] & self.wears[row + WEAR_BIT]
         if after >= 0 and may_follow and not self.wears[row + IS_FIRST_BYTE]:
             is_second = self.broken and self.wears[row + MARK] == 32

@@ -56,7 +56,7 @@ WAY_COLUMNS = 8
 READ, WRITTEN, FAMILY, WEAR, TWINS, DECODER, HOME_SCRIPT, IS_COMMON = range(WAY_COLUMNS)
 # More characters than this are a table if their bytes count upwards.
 SHORTEST_TABLE = 4
-# In bytes. The race reads no more of a word.
+# In places, one for each byte. The kernels look no further into a word, nor back from it.
 LONGEST_WORD = 192
 # How far an entrant of the race is trusted.
 STRANGER, DEFAULT, NAMED = range(3)
@@ -77,4 +77,5 @@ NEXT_RECORD, WEAR_BIT, WEAR_PRICE, IS_FIRST_BYTE, IS_GONE, FIRST_VALUE, END_OF_V
 UNSAVED = 0x5F
 # In a table of twins, a byte whose character that change of case would not have left.
 OTHER_CASE = -2
-END_OF_FIELD, BEYOND_ASCII = 0, 127
+# In a table of wear, these stand for the end of the text and for all that is beyond ASCII.
+END_OF_FIELD, OTHER_MARK = 0, 127

@@ -3,7 +3,7 @@ cimport cython
 from scrapy_charset.kernels.buffers cimport Int, Ints
 from scrapy_charset.kernels.costs cimport Pricer
 
-cdef Int EMPHASIS, LONGEST_WORD
+cdef Int EMPHASIS, REACH
 
 cdef bint is_alphanumeric(Int code) noexcept nogil
 cdef bint may_start_word(Int before) noexcept nogil

@@ -18,7 +18,7 @@ from scrapy_charset.kernels.layout import (
 
 # So many marks after a word are only emphasis.
 EMPHASIS = 4
-LONGEST_WORD = 30
+REACH = 30
 
 
 def is_alphanumeric(code: int) -> bool:
@@ -123,7 +123,7 @@ class Marks:
         is_short, has_digit = end - start <= EMPHASIS, False
         for step in range(-1, 2, 2):
             place = start + step
-            while (place - start) * step < LONGEST_WORD and 0x2D <= self._at(place) <= 0x3F:
+            while (place - start) * step < REACH and 0x2D <= self._at(place) <= 0x3F:
                 has_digit = has_digit or 0x30 <= self._at(place) <= 0x39
                 place += step
         is_parted = 0x2D <= self._at(start - 1) <= 0x2F or 0x2D <= self._at(end) <= 0x2F
@@ -157,7 +157,7 @@ class Marks:
         marks = 0
         for place in range(start, end):
             marks += 1 if self._is_gap(self._at(place)) else 0
-        if not marks or end - start > LONGEST_WORD or 3 * marks > 2 * (end - start):
+        if not marks or end - start > REACH or 3 * marks > 2 * (end - start):
             return 0
         cost = as_it_is = self.pricer.spelled(start, end, ANY_LANGUAGE, ENDLESS)
         for place in range(start, end):

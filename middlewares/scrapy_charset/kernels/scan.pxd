@@ -6,7 +6,8 @@ from scrapy_charset.kernels.buffers cimport (
 )
 from scrapy_charset.kernels.prices cimport Prices
 
-cdef Int MOST_WORDS, MOST_SIGHTINGS, PIECE, LONGEST_NAME, LONGEST_OLD_NAME, INVALID, NOT_SOUGHT
+cdef Int MOST_WORDS, MOST_SIGHTINGS, PIECE, LONGEST_PIECE, SOUND_PAIRS
+cdef Int LONGEST_NAME, LONGEST_OLD_NAME, INVALID, NOT_SOUGHT
 cdef Key ONES, HIGH_BITS
 
 @cython.locals(found=Key, group=Key, ones=Key)
@@ -22,17 +23,15 @@ cdef class Scanner:
     cdef Ints decoders, references
     cdef Shorts symbols
     cdef SignedBytes evidence
-    cdef Bytes body
+    cdef Bytes body, no_body
     cdef Groups no_groups
     cdef LongScratch spans, noted, seen
-    cdef bytes source
+    cdef readonly list odd_words
     cdef Int width, size, decoder, next, count, seen_count, done, passes, strongest
     cdef readonly bint is_valid, is_complete
 
-    cpdef list scan(self, bytes body, Groups groups, Int decoder)
-    cpdef list words(self)
+    cpdef scan(self, bytes body, Groups groups, Int decoder)
     cpdef Int oddity(self, str text) except? -1
-    cdef int _open(self, bytes body, Int decoder) except? -1
     cdef Int _word_start(self, Int place) except? -1 nogil
     cdef int _pass(self, Groups groups) except? -1 nogil
     @cython.locals(is_odd=bint, is_over=bint)

@@ -15,8 +15,8 @@ from scrapy_charset.kernels.layout import REFERENCE_SLOTS, REPLACEMENT, UTF8_TAB
 from scrapy_charset.kernels.prices import Prices
 
 MOST_WORDS, MOST_SIGHTINGS = 1024, 4096
-# In bytes. A longer word is noted in pieces.
-PIECE = 40
+# In bytes. A longer word is noted in pieces, which end after a few sound pairs if there are any.
+PIECE, LONGEST_PIECE, SOUND_PAIRS = 40, 640, 3
 LONGEST_NAME, LONGEST_OLD_NAME = 32, 6
 INVALID = NOT_SOUGHT = -2
 
@@ -45,7 +45,7 @@ def is_telling(byte: int) -> bool:
 
 
 def is_edge(code: int) -> bool:
-    return (0 < code <= 0x20 and code != 0x1A) or code in (0x22, 0x2C, 0x3C, 0x3E)
+    return code in (0x09, 0x0A, 0x0C, 0x0D, 0x20, 0x22, 0x2C, 0x3C, 0x3E)
 
 
 def with_letter_of_name(key: int, byte: int) -> int:
@@ -63,26 +63,28 @@ class Scanner:
         self.spans = array("q", bytes(16 * MOST_WORDS))
         self.noted = array("q", bytes(32 * MOST_WORDS))
         self.seen = array("q", bytes(16 * MOST_SIGHTINGS))
-        self.body = self.source = b""
+        self.body = self.no_body = b""
+        self.odd_words: list[bytes] = []
         self.size = self.decoder = self.next = self.strongest = self.done = 0
         self.count = self.seen_count = self.passes = 0
         self.no_groups = memoryview(b"").cast("Q")
         self.is_valid = self.is_complete = True
 
-    def scan(self, body: bytes, groups: memoryview, decoder: int) -> list[bytes]:
-        """Each different odd word. `groups` is the body by eight bytes, which are passed at once.
+    def scan(self, body: bytes, groups: memoryview, decoder: int) -> None:
+        """Leaves each different odd word. `groups` is the body by eight bytes, passed at once.
 
         It stops at bytes that are not valid. If there are too many words, it is not complete.
         """
-        self._open(body, decoder)
+        self.body, self.size, self.decoder = body, len(body), decoder
+        self.count = self.seen_count = self.strongest = 0
+        self.passes += 1
+        self.is_valid = self.is_complete = True
         with cython.nogil:
             self._pass(groups)
-        words = self.words()
-        self.body = self.source = b""
-        return words
-
-    def words(self) -> list[bytes]:
-        return [self.source[self.spans[2 * n] : self.spans[2 * n + 1]] for n in range(self.count)]
+        self.body = self.no_body
+        self.odd_words = [
+            body[self.spans[2 * n] : self.spans[2 * n + 1]] for n in range(self.count)
+        ]
 
     def sightings(self) -> bytes:
         """The number and the start of each odd word, wherever it stands. Empty if they are many."""
@@ -91,16 +93,8 @@ class Scanner:
 
     def oddity(self, text: str) -> int:
         """0 if a short text has no odd word, and otherwise its strongest evidence."""
-        self._open(text.encode("utf-8", "surrogatepass"), UTF8_TABLE)
-        with cython.nogil:
-            self._pass(self.no_groups)
+        self.scan(text.encode("utf-8", "surrogatepass"), self.no_groups, UTF8_TABLE)
         return max(1, self.strongest) if self.count or not self.is_valid else 0
-
-    def _open(self, body: bytes, decoder: int) -> None:
-        self.body, self.source, self.size, self.decoder = body, body, len(body), decoder
-        self.count = self.seen_count = self.strongest = 0
-        self.passes += 1
-        self.is_valid = self.is_complete = True
 
     def _pass(self, groups: memoryview) -> None:
         place = self.done = 0
@@ -116,7 +110,7 @@ class Scanner:
         before = self.symbols[self._byte(place - 1) & 127]
         last_symbol = len(self.symbols) - 1
         enough, first, middle = self.prices.odd_evidence, place, place
-        total, start = 0, NOT_SOUGHT
+        total, sound_pairs, start = 0, 0, NOT_SOUGHT
         is_odd = False
         while place <= self.size:
             code = self._byte(place)
@@ -139,7 +133,8 @@ class Scanner:
             if step > 0 and total >= enough:
                 is_odd, total, self.strongest = True, enough, max(self.strongest, step)
             is_over = code <= 0x3E and is_edge(code)
-            if is_over or place - middle > PIECE:
+            sound_pairs = 0 if step > 0 else sound_pairs + 1
+            if is_over or place - middle > (LONGEST_PIECE if sound_pairs < SOUND_PAIRS else PIECE):
                 if is_odd:
                     self._note(self._word_start(first) if start == NOT_SOUGHT else start, place)
                 start = self.next if is_over else place if is_odd else middle

@@ -7,7 +7,7 @@ from scrapy_charset.kernels.prices cimport Prices
 from scrapy_charset.kernels.reading cimport Reader
 from scrapy_charset.kernels.walk cimport Walk
 
-cdef Int SURE_CHARACTERS, SHARES, FIRST, IN_UTF8, IN_LEGACY, IN_WORN_UTF8
+cdef Int SURE_CHARACTERS, SHARES, FIRST_TURN, UTF8_TURN, LEGACY_TURN, WORN_UTF8_TURN
 
 
 @cython.final

@@ -24,7 +24,7 @@ from scrapy_charset.kernels.walk import Walk
 SURE_CHARACTERS = 4
 SHARES = 1024
 # The turns of the search.
-FIRST, IN_UTF8, IN_LEGACY, IN_WORN_UTF8 = range(4)
+FIRST_TURN, UTF8_TURN, LEGACY_TURN, WORN_UTF8_TURN = range(4)
 
 
 class Lineup:
@@ -65,7 +65,7 @@ class Search:
         self._line_up(chosen, 1)
         least = self._survey(0, 1)
         for turn in range(4):
-            if turn == IN_UTF8:
+            if turn == UTF8_TURN:
                 self._line_up(chosen, len(chosen) // 2)
                 least = self._survey(1, least) if self.rivals == NO_TABLE else least
             for index in range(self.size):
@@ -91,7 +91,7 @@ class Search:
         self.walk.floor = max(0, self.best_net + price - self.prices.rival)
         self.walk.floor = -self.walk.trust if self.walk.trust else self.walk.floor
         is_likely = self.ways[row + IS_COMMON] and self.best_net < self.prices.rival
-        self.walk.patience = ENDLESS if turn != IN_WORN_UTF8 or is_likely else 1
+        self.walk.patience = ENDLESS if turn != WORN_UTF8_TURN or is_likely else 1
         if not self._load(row, 1) or not self.walk.through(row):
             self.walk.gain = self.walk.floor
         elif self.walk.gain > self.walk.floor and self.ways[row + WRITTEN] != UTF8_TABLE:
@@ -132,15 +132,15 @@ class Search:
         """Only the commonest damage is believed where the bytes hardly look like UTF-8."""
         if self.ways[row + WRITTEN] != UTF8_TABLE:
             is_rival = self.rivals == NO_TABLE or self.rivals == self.ways[row + FAMILY]
-            return FIRST if not index else IN_LEGACY if is_rival else NO_TABLE
+            return FIRST_TURN if not index else LEGACY_TURN if is_rival else NO_TABLE
         if self.rivals != NO_TABLE:
             return NO_TABLE
         if not index and 4 * self.spelled[index] > 3 * SHARES:
-            return FIRST
+            return FIRST_TURN
         if self.spelled[index] < least:
-            return IN_WORN_UTF8 if self.ways[row + IS_COMMON] else NO_TABLE
+            return WORN_UTF8_TURN if self.ways[row + IS_COMMON] else NO_TABLE
         is_likely = self.ways[row + IS_COMMON] or 4 * self.spelled[index] > 3 * SHARES
-        return IN_UTF8 if is_likely else IN_WORN_UTF8
+        return UTF8_TURN if is_likely else WORN_UTF8_TURN
 
     def _load(self, row: int, least: int) -> bool:
         is_utf8 = self.ways[row + WRITTEN] == UTF8_TABLE

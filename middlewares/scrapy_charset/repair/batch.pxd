@@ -13,7 +13,7 @@ cdef class Damaged:
 
 
 @cython.final
-cdef class Batch:
+cdef class FieldBatch:
     cdef str _text
     cdef Int _size, end
     cdef dict _known

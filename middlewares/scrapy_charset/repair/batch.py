@@ -22,7 +22,7 @@ class Damaged:
         self.text, self.spans, self.starts = text, spans, starts
 
 
-class Batch:
+class FieldBatch:
     """A field that is repeated is one span, and no more evidence than it was at first."""
 
     def __init__(self, text: str) -> None:
@@ -34,6 +34,7 @@ class Batch:
     def take(self, fields: Iterator[Field], most: int = sys.maxsize) -> bool:
         """Whether it has stopped at `most` characters."""
         for start, end, syntax, verbatim in fields:
+            # A key that held the enum would be one more object for the collector to visit.
             raw, style = self._text[start:end], syntax | verbatim * VERBATIM
             if (span := self._known.get(key := (raw, style))) is None:
                 span = self._known[key] = Span(raw, syntax, verbatim)

@@ -23,7 +23,7 @@ def is_unreadable(text: str) -> bool:
     return _REMAINS.search(text) is not None
 
 
-def reading_of(text: str) -> Reading | None:
+def mended(text: str) -> Reading | None:
     """Surrogates are joined, and U+FFFD that was misread is shown as what it is."""
     if not (found := _MENDABLE.search(text)):
         return None

@@ -6,7 +6,7 @@ from itertools import accumulate, groupby
 
 from scrapy_charset.formats.values import in_values
 from scrapy_charset.options import Options
-from scrapy_charset.repair.batch import Batch, Damaged, rewritten
+from scrapy_charset.repair.batch import Damaged, FieldBatch, rewritten
 from scrapy_charset.repair.group import Context
 from scrapy_charset.repair.screening import suspects_in
 
@@ -19,7 +19,7 @@ def repair_values(
     text = "\n".join(distinct)
     if not suspects_in(text).has_contender():
         return {}
-    batch = Batch(text)
+    batch = FieldBatch(text)
     batch.take(in_values(text, distinct))
     batch.repair(Context(options, language, may_change))
     starts = [0, *accumulate([len(value) + 1 for value in distinct])]

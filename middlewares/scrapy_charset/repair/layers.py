@@ -114,7 +114,7 @@ def _undo_verbatim(spans: list[Span], channel: Channel, price: float) -> None:
 
 
 def _finish(span: Span, context: Context) -> None:
-    if span.prose.oddity and (reading := certain.reading_of(span.prose.text)):
+    if span.prose.oddity and (reading := certain.mended(span.prose.text)):
         span.undo(reading)
     is_kept = span.is_refused or (span.steps and not context.may_change)
     if is_kept or (span.prose.oddity and certain.is_unreadable(span.prose.text)):

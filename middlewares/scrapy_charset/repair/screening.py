@@ -39,7 +39,7 @@ class Suspects:
         return self.words is None or any(map(contenders, self.words))
 
     def may_be_damaged(self) -> bool:
-        """Such a word is searched again in its lines, unless it gains by itself."""
+        """A word with a contender is searched again in its lines, unless it gains by itself."""
         if self.words is None:
             return True
         close = []
@@ -100,7 +100,7 @@ def oddity_of(field: str) -> int:
     if not oddity or not scanner.is_valid or scanner.count > FEW_WORDS:
         return oddity
     if oddity <= (SHORT_AND_ODD if len(field) < LONG_FIELD else scanner.prices.decisive):
-        for word in scanner.words():
+        for word in scanner.odd_words:
             if contenders(word.decode(errors="replace")):
                 return oddity
         return 0

@@ -4,14 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from scrapy_charset.options import Options
+from scrapy_charset.options import DEFAULTS
 from scrapy_charset.provenance import RepairedText, Status
 from scrapy_charset.repair import column
 from scrapy_charset.repair.batch import Damaged
 from scrapy_charset.repair.tally import Tally
 from scrapy_charset.repair.text import check_language
-
-_DEFAULTS = Options()
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +41,7 @@ def repair_column(values: Iterable[Any], language: str | None = None) -> Repaire
     check_language(language)
     texts = _as_list(values)
     strings = [value for value in texts if isinstance(value, str)]
-    found = column.repair_values(strings, _DEFAULTS, may_change=True, language=language)
+    found = column.repair_values(strings, DEFAULTS, may_change=True, language=language)
     records = {value: _record_of(damage) for value, damage in found.items()}
     damaged = {n: records[v] for n, v in enumerate(texts) if isinstance(v, str) and v in records}
     statuses = [str(Status.CLEAN)] * len(texts)

@@ -130,7 +130,7 @@ def gain_of_last_letters(field: Prose) -> float:
     return _loaded(field, b"", 0).marks.gain_of(True) / STEPS_PER_BIT
 
 
-def reading_of(field: Prose, channel: Channel, trust: float = 0) -> Reading:
+def reading_of(field: Prose, channel: Channel, trust: float) -> Reading:
     searcher = _loaded(field, b"", trust)
     searcher.walk.read(channels().index(channel))
     return searcher.reading(field, channel)

@@ -1,4 +1,4 @@
-from scrapy_charset.repair.batch cimport Batch, Damaged, rewritten
+from scrapy_charset.repair.batch cimport FieldBatch, Damaged, rewritten
 from scrapy_charset.repair.group cimport Context
 from scrapy_charset.repair.screening cimport oddity_of
 from scrapy_charset.repair.tally cimport Tally

@@ -2,9 +2,9 @@
 
 from scrapy_charset.formats.fields import is_one_field
 from scrapy_charset.formats.prose import Format, prose_of
-from scrapy_charset.options import Options
+from scrapy_charset.options import DEFAULTS, Options
 from scrapy_charset.provenance import Finding, RepairedText
-from scrapy_charset.repair.batch import Batch, rewritten
+from scrapy_charset.repair.batch import FieldBatch, rewritten
 from scrapy_charset.repair.group import Context
 from scrapy_charset.repair.screening import oddity_of
 from scrapy_charset.repair.tally import Tally
@@ -13,7 +13,7 @@ MOST_PASSES = 4
 # Fields are searched together up to this size, which bounds the memory for a large document.
 CHARACTERS_AT_ONCE = 200_000
 
-_DEFAULTS, _TEXT, _UNREADABLE = Options(), Format.TEXT, Finding.UNREADABLE
+_TEXT, _UNREADABLE = Format.TEXT, Finding.UNREADABLE
 
 
 def repair_text(text: str, language: str | None = None) -> RepairedText:
@@ -27,9 +27,10 @@ def repair_text(text: str, language: str | None = None) -> RepairedText:
     if not isinstance(text, str):
         raise TypeError(f"text must be str, not {type(text).__name__}; resolve() takes bytes")
     check_language(language)
+    text = str.__str__(text)  # compiled code takes no subclass, and lxml gives one
     if not oddity_of(text):
         return RepairedText(text)
-    return repair_prose(text, _TEXT, language, _DEFAULTS)
+    return repair_prose(text, _TEXT, language, DEFAULTS)
 
 
 def check_language(language: object) -> None:
@@ -66,7 +67,7 @@ def _one_pass(
     pieces = []
     copied = written = 0
     while True:
-        batch = Batch(text)
+        batch = FieldBatch(text)
         is_full = batch.take(fields, CHARACTERS_AT_ONCE)
         if context.may_change or not tally.is_unreadable:
             batch.repair(context)
