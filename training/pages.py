@@ -77,6 +77,11 @@ def page_text(language: str, length: int) -> str:
     return "".join(pieces).replace("~", "\N{NO-BREAK SPACE}")
 
 
+def letter_lists(language: str) -> list[str]:
+    lists: str = _TYPOGRAPHY["letter_lists"].get(language, "")
+    return lists.split()
+
+
 def as_written(text: str, language: str) -> str:
     """The text with the letters that writers made do with in legacy encodings."""
     if language == "vi":

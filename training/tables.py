@@ -143,8 +143,10 @@ def _bytes_of(channel: Channel) -> tuple[dict[str, int], dict[int, int]]:
                 del found[character]
             else:
                 twins[byte] = layout.OTHER_CASE
-    if channel.case == "upper":  # lower case is often given a capital again
+    if channel.case == "upper":
         twins |= dict.fromkeys(range(ord("a"), ord("z") + 1), layout.OTHER_CASE)
+    elif channel.case:
+        twins |= dict.fromkeys(range(ord("A"), ord("Z") + 1), layout.CAPITAL_AGAIN)
     return found, twins
 
 

@@ -17,7 +17,7 @@ from scrapy_charset.model.hypotheses import families, language_share
 from training import letter_grams, shapes
 from training.languages import languages, words_of
 from training.letter_grams import Keys
-from training.pages import SPACE_SHARES, as_written, in_half_width
+from training.pages import SPACE_SHARES, as_written, in_half_width, letter_lists
 from training.smoothing import Floats, blend, code_points, normalised
 
 MOST_GRAMS = {
@@ -32,6 +32,7 @@ FLATTENING = 0.7
 # Every language's pages hold some English, and German pages hold names from all of Europe.
 GUEST_SHARE = 0.03
 PHRASES = 250_000
+LETTER_LIST_SHARE = 5e-5
 # Bits for the first letter of a text that is not Latin, and for each later change of script.
 OTHER_SCRIPT, RARE_SCRIPT, CHANGE_OF_SCRIPT = 3.0, 13.0, 4.0
 UNSEEN_SYMBOLS_SHARE = 0.1
@@ -184,6 +185,7 @@ def _pool(members: list[str], script_of: NDArray[np.int32]) -> dict[str, float]:
 
 def _as_on_pages(language: str) -> Mapping[str, float]:
     words = {word: share**FLATTENING for word, share in words_of(language).items()}
+    words |= dict.fromkeys(letter_lists(language), LETTER_LIST_SHARE**FLATTENING)
     if language in SPACE_SHARES:
         rng = random.Random(language)
         drawn = rng.choices(list(words), list(words_of(language).values()), k=3 * PHRASES)

@@ -30,6 +30,24 @@ def test_an_honest_label_stands_over_one_word(word, label):
     assert (result.text, result.provenance.status) == (text, "clean")
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("1×£100, 2×£50", "windows-1252"),
+        ("Prizes: 1×£100, 2×£50 and 5×£20", "windows-1252"),
+        ("ÅÄÖ åäö", "windows-1252"),
+        ("<p>Test av tegn: æøå ÆØÅ</p>", "windows-1252"),
+        ("äöüß ÄÖÜ", "windows-1252"),
+        ("ąćęłńóśźż ĄĆĘŁŃÓŚŹŻ", "windows-1250"),
+        ("火煋呅", "GBK"),
+        (" ".join(NOTICES["zh"].sentences) + " 火煋呅", "GBK"),
+    ],
+)
+def test_an_honest_label_stands_over_prices_lists_of_letters_and_rare_characters(text, encoding):
+    result = resolve(encode(text, encoding), f"text/html; charset={encoding}")
+    assert (result.text, result.provenance.status) == (text, "clean")
+
+
 def test_a_close_race_is_unsure_and_its_status_is_unchanged():
     provenance = resolve(b"<title>\xc5\xb7\xc0\xee</title>").provenance
     assert ("unsure" in provenance.findings, provenance.status) == (True, "clean")

@@ -1,9 +1,12 @@
 import math
+import random
 
 import pyarrow as pa
 import pytest
 
+from crawler.demo_site.texts import NOTICES
 from scrapy_charset import repair_column, repair_text
+from tests.formats.documents import garbled
 
 TOWNS = ["MÃ¼nchen", "Köln", "N\ufffdrnberg", "MÃ¼nchen", "https://example.com/cafÃ©"]
 MENDED = ["München", "Köln", "N\ufffdrnberg", "München", "https://example.com/cafÃ©"]
@@ -52,3 +55,12 @@ def test_a_string_or_a_whole_table_is_refused(values):
 def test_a_rarer_kin_of_a_channel_is_found_by_the_few_values_that_tell_them_apart():
     words = ["Będzie więcej miejsc", "Zamknięte", "Dziękujemy", "Ręka", "Śląsk", "Książka"]
     assert repair_column([w.encode("iso8859_2").decode("latin-1") for w in words]).texts == words
+
+
+@pytest.mark.parametrize("language", ["ja", "zh", "ko", "th"])
+def test_plain_damage_is_never_taken_for_damage_that_was_put_in_lower_case(language):
+    rng, letters = random.Random(language), "".join(NOTICES[language].sentences).replace(" ", "")
+    for _ in range(200):
+        starts = rng.choices(range(len(letters) - 6), k=rng.randint(1, 5))
+        texts = [rng.choice(("", "PDF ")) + letters[at : at + rng.randint(3, 6)] for at in starts]
+        assert repair_column(list(map(garbled, texts))).texts == texts

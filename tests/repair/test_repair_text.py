@@ -211,3 +211,12 @@ def test_a_subclass_of_str_is_a_string(seen, text):
     [smart] = etree.fromstring(f"<p>{seen}</p>").xpath("//text()")
     assert type(smart) is not str
     assert repair_text(smart).text == text
+
+
+def test_half_a_surrogate_pair_after_a_first_byte_is_settled_in_one_call():
+    once = repair_text("&Atilde;&#xD800;").text
+    assert (once, repair_text(once).text) == ("\ufffd", "\ufffd")
+
+
+def test_a_misread_byte_order_mark_shows_that_two_letters_are_utf16():
+    assert repair_text("ÿþH\0i\0").text == "Hi"

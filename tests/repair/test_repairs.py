@@ -179,6 +179,17 @@ def test_c1_controls_become_the_punctuation_that_they_were():
     assert repaired("<p>It\x92s \x93fine\x94\x85</p>") == "<p>It’s “fine”…</p>"
 
 
+def test_a_symbol_in_lower_cased_mojibake_is_restored_with_the_words():
+    text = f"▷ {NOTICES['ko'].sentences[0]}"
+    seen = decode(text.encode(), "windows-1252").lower()
+    assert repaired(f"<p>{seen}</p>").startswith("<p>▷ ")
+
+
+def test_a_formula_is_restored_after_words_that_show_rare_damage():
+    text = "Удельная теплоёмкость воды 4.18 J/g·°C"
+    assert repaired(f"<p>{text.encode().decode('cp437')}</p>") == f"<p>{text}</p>"
+
+
 def test_a_worn_character_closes_the_quote_that_is_open():
     assert repaired("<p>â€œcafÃ©â€</p>") == "<p>“café”</p>"
 

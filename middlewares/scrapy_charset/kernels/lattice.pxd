@@ -22,6 +22,7 @@ cdef class Lattice:
     cdef Scratch arcs, option_cells, option_ends, option_prices, option_ranks
     cdef Int options, arc, arc_end, tails, allowed, wear, twins, possible, end, inferred, dearest
     cdef Int family, pairs, first_twin, whole, strays, broken, lead
+    cdef bint has_other_case
 
     cdef Int survey(self, Int wear, Int twins) except? -1 nogil
     cdef inline bint _may_be_tail(self, Int value) except? -1 nogil

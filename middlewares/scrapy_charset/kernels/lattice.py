@@ -82,20 +82,22 @@ class Lattice:
         self.option_ranks = array("i", bytes(4 * MOST_OPTIONS + 4))
         self.lead = self.options = self.arc = self.arc_end = self.tails = self.allowed = 0
         self.wear = self.twins = NO_TABLE
-        self.broken = self.strays = self.whole = self.first_twin = self.pairs = self.family = (
-            self.possible
-        ) = self.end = self.inferred = self.dearest = 0
+        self.has_other_case = False
+        self.broken = self.strays = self.whole = self.first_twin = self.pairs = self.family = 0
+        self.possible = self.end = self.inferred = self.dearest = 0
 
     def survey(self, wear: int, twins: int) -> int:
         """How many bytes stand as UTF-8 would have them, in `pairs`. The others are `strays`.
 
         A character is `broken` if it ends too soon, and not at a space.
         """
-        self.twins, self.first_twin = twins, 0x80
+        self.twins, self.first_twin, self.has_other_case = twins, 0x80, False
         spelled = due = self.pairs = self.strays = self.broken = 0
         for place in range(self.reader.size):
             value = self.reader.raw[place]
-            if twins != NO_TABLE and value < 256 and self.wears[twins + value] == OTHER_CASE:
+            twin = self.wears[twins + value] if twins != NO_TABLE and value < 256 else 0
+            self.has_other_case = self.has_other_case or twin < 0
+            if twin == OTHER_CASE:
                 if value < 128:
                     self.pairs = 0
                     return 0

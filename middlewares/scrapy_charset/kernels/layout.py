@@ -75,7 +75,8 @@ NEXT_RECORD, WEAR_BIT, WEAR_PRICE, IS_FIRST_BYTE, IS_GONE, FIRST_VALUE, END_OF_V
 )
 # What Excel writes for a character that it cannot save.
 UNSAVED = 0x5F
-# In a table of twins, a byte whose character that change of case would not have left.
-OTHER_CASE = -2
+# In a table of twins, a byte whose character that change of case would not have left, and a
+# capital that lower case is often given again.
+OTHER_CASE, CAPITAL_AGAIN = -2, -3
 # In a table of wear, these stand for the end of the text and for all that is beyond ASCII.
 END_OF_FIELD, OTHER_MARK = 0, 127

@@ -35,6 +35,7 @@ class Prices:
         self.strange_letter = steps["strange_letter"]
         self.destroyed_letter = steps["destroyed_letter"]
         self.misplaced_mark = steps["misplaced_mark"]
+        self.other_case = steps["other_case"]
         self.second_wear = steps["second_wear"]
         self.often_partial = steps["often_partial"]
         self.homoglyph = steps["homoglyph"]

@@ -178,7 +178,8 @@ class Race:
         self.lattice.survey(NO_TABLE, NO_TABLE)
         self.lattice.begin(NO_TABLE, NO_TABLE, ANY_LANGUAGE)
         self.price = self.lattice.read(0, self.reader.size, bound, ENDLESS)
-        self.price += self.prices.stray_byte - self.reader.kept if self.reader.kept else 0
+        if self.reader.kept:
+            self.price += self.prices.stray_byte * max(1, self.lattice.strays) - self.reader.kept
         return self._cost_of_cells(NO_TABLE, is_trusted, bound)
 
     def _cost_of_mojibake(self, row: int, bound: int) -> int:

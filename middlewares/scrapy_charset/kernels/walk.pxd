@@ -35,8 +35,10 @@ cdef class Walk:
     @cython.locals(is_utf8=bint, has_bytes=bint, has_others=bint, is_readable=bint, is_whole=bint)
     cdef bint through(self, Int row) except? -1 nogil
     cdef int _pay_for_sound_word(self, bint is_utf8) except? -1 nogil
-    @cython.locals(is_utf8=bint, is_common=bint)
+    @cython.locals(is_utf8=bint)
     cdef Int _read_word(self, Int row, Int word, Int start, Int end) except? -1 nogil
+    @cython.locals(is_utf8=bint, is_known=bint)
+    cdef bint _may_be_odd(self, Int row, Int price) except? -1 nogil
     cdef Int _least_gain(self, Int word) except? -1 nogil
     @cython.locals(is_new=bint, was_strange=bint, is_word=bint)
     cdef int _weigh_letters(self, Int word, Int joined, Int start, Int end) except? -1 nogil

@@ -23,6 +23,7 @@ from scrapy_charset.kernels.layout import (
     GONE,
     IS_COMMON,
     LETTER,
+    NO_TABLE,
     READ,
     REFUTED,
     REPLACEMENT,
@@ -94,11 +95,13 @@ class Walk:
         self.whole = 0
         self.lattice.inferred, self.has_kept = 0, False
         if is_utf8:
-            self.lattice.survey(self.ways[row + WEAR], self.ways[row + TWINS])
-            is_whole = not (
-                self.lattice.strays or self.lattice.broken or self.ways[row + TWINS] >= 0
-            )
+            # With or without a change of case, the same text must gain the same.
+            self.lattice.survey(self.ways[row + WEAR], NO_TABLE)
+            is_whole = not (self.lattice.strays or self.lattice.broken)
             self.family = ANY_LANGUAGE if is_whole else self.wording.family_of_context()
+            if self.ways[row + TWINS] != NO_TABLE:
+                self.lattice.survey(self.ways[row + WEAR], self.ways[row + TWINS])
+                self.gain -= self.prices.other_case * (is_whole + self.lattice.has_other_case)
             if self.ways[row + IS_COMMON] and self.lattice.pairs:
                 self.sound_price -= self.prices.often_partial
             self.lattice.begin(self.ways[row + WEAR], self.ways[row + TWINS], self.family)
@@ -174,10 +177,7 @@ class Walk:
         least = self._least_gain(word + joined - 1) - self.prices.familiar_letter
         bound = min(saved + keep_price, saved + self.gain - least)
         if self.reader.changes and bound > 0:
-            is_common = self.ways[row + IS_COMMON] and (
-                price <= self.reader.kept or (is_utf8 and self.lattice.whole > 0)
-            )
-            leeway = ANY_WORDS if is_common or self.trust else AS_REPAIRED
+            leeway = ANY_WORDS if self._may_be_odd(row, price) else AS_REPAIRED
             cost = self.pricer.words(first, last, self.family, leeway, bound)
             if end < self.reader.size and costs.is_space(self.pricer.cells[last - 1]):
                 cost += self.prices.double_space
@@ -202,6 +202,17 @@ class Walk:
             self.gain -= self.run_price
             self.keep_price, self.run_price = self.prices.partly_sound + self.trust, 0
         return 0
+
+    def _may_be_odd(self, row: int, price: int) -> bool:
+        """Whether the word that was just read, with wear at this price, need not be good text."""
+        if self.trust:
+            return True
+        is_utf8 = self.ways[row + WRITTEN] == UTF8_TABLE
+        if self.ways[row + IS_COMMON]:
+            return price <= self.reader.kept or (is_utf8 and self.lattice.whole > 0)
+        # Where a change of case has left a word alone, it is the commonest damage.
+        is_known = self.ways[row + TWINS] != NO_TABLE or self.gain > self.prices.decisive
+        return is_utf8 and is_known and not price
 
     def _least_gain(self, word: int) -> int:
         """What a way must have gained by this word, to stay in contention."""

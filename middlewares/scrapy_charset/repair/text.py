@@ -3,7 +3,7 @@
 from scrapy_charset.formats.fields import is_one_field
 from scrapy_charset.formats.prose import Format, prose_of
 from scrapy_charset.options import DEFAULTS, Options
-from scrapy_charset.provenance import Finding, RepairedText
+from scrapy_charset.provenance import Finding, RepairedText, Step
 from scrapy_charset.repair.batch import FieldBatch, rewritten
 from scrapy_charset.repair.group import Context
 from scrapy_charset.repair.screening import oddity_of
@@ -57,6 +57,8 @@ def _may_change_again(text: str, result: RepairedText, form: Format) -> bool:
     """A repair changes what the other fields are evidence for, and can move the edges of lines."""
     if _UNREADABLE in result.findings:
         return True
+    if result.lost_characters and Step.SURROGATES in [repair.step for repair in result.repairs]:
+        return True  # half a pair has become a loss, which may explain the character before it
     return form is _TEXT and oddity_of(result.text) > 0 and not is_one_field(text)
 
 
