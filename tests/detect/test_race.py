@@ -40,6 +40,9 @@ def test_an_honest_label_stands_over_one_word(word, label):
         ("äöüß ÄÖÜ", "windows-1252"),
         ("ąćęłńóśźż ĄĆĘŁŃÓŚŹŻ", "windows-1250"),
         ("火煋呅", "GBK"),
+        ("散歩中 (o･_･) ﾃｸﾃｸ 駅まで", "Shift_JIS"),
+        ("(^-^)/ドモドモ", "Shift_JIS"),
+        ("Ore rãã mose chõõ eã ñõõ", "windows-1252"),
         (" ".join(NOTICES["zh"].sentences) + " 火煋呅", "GBK"),
     ],
 )

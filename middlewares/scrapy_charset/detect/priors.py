@@ -111,8 +111,9 @@ def head_starts(case: Circumstances) -> HeadStarts:
         ):
             priors[number] = steps(bits)
     labelled = NAMED if len(named) == 1 else DEFAULT  # of labels that conflict, one lies
+    defaults = (UTF8,) if named.keys() - {UTF8} else (UTF8, WESTERN)
     trusted = bytes(
-        labelled if e.encoding in named else DEFAULT if _may_be_odd(e) else STRANGER
+        labelled if e.encoding in named else DEFAULT if _may_be_odd(e, defaults) else STRANGER
         for e in entrants()
     )
     return HeadStarts(memoryview(priors), list(map(steps, unprompted)), trusted)
@@ -121,10 +122,10 @@ def head_starts(case: Circumstances) -> HeadStarts:
 DERIVED.extend((label_weights_of.cache_clear, head_starts.cache_clear))
 
 
-def _may_be_odd(entrant: Entrant) -> bool:
+def _may_be_odd(entrant: Entrant, defaults: tuple[str, ...]) -> bool:
     """The defaults hold every language. The model hardly knows a Latin one that has no family."""
     is_little_known = entrant.way.home_script == LATIN and entrant.way.family == ANY_LANGUAGE
-    return is_little_known or entrant.encoding in (UTF8, WESTERN)
+    return is_little_known or entrant.encoding in defaults
 
 
 @cache

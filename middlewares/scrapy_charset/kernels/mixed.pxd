@@ -18,8 +18,9 @@ cdef class Splitter:
     cdef LongScratch stretches, leads
     cdef Int entrant, strays, count, kind
 
+    @cython.locals(is_trusted=bint)
     cpdef Int gain_of_utf8_words(self)
-    cdef Int _gain(self) except? -1 nogil
+    cdef Int _gain(self, bint is_trusted) except? -1 nogil
     cpdef split(self, Int words, bint prefers_utf8)
     @cython.locals(is_utf8=bint)
     cdef int _find_path(self, Int words, bint prefers_utf8) except? -1 nogil

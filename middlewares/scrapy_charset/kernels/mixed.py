@@ -23,16 +23,19 @@ class Splitter:
         self.entrant, self.strays = entrant, strays
 
     def gain_of_utf8_words(self) -> int:
-        """What the words that the survey found to be mostly UTF-8 gain, beyond a switch each."""
+        """What the words that the survey found to be mostly UTF-8 gain, beyond a switch each.
+
+        Priced by the character, any bytes are cheaper as UTF-8. So a few must be good words.
+        """
         with cython.nogil:
-            total = 0
+            total, is_trusted = 0, self.words.valid_words >= self.words.bad_words
             for index in range(self.words.utf8_count):
                 self.words.end = self.words.utf8[2 * index]
                 self.words.next()
-                total += max(0, self._gain() - self.prices.switch)
+                total += max(0, self._gain(is_trusted) - self.prices.switch)
         return total
 
-    def _gain(self) -> int:
+    def _gain(self, is_trusted: bool) -> int:
         """Of reading the latest word as UTF-8. Past two switches, more changes nothing."""
         most = 4 * self.prices.switch
         valid, bad = self.words.valid, self.words.bad
@@ -42,7 +45,7 @@ class Splitter:
             return most
         self.race.load(self.words.start, self.words.end, LONGEST_WORD)
         self.race.is_mostly_utf8 = False
-        as_utf8 = self.race.cost_as_utf8(self.strays, True, True, ENDLESS)
+        as_utf8 = self.race.cost_as_utf8(self.strays, True, is_trusted, ENDLESS)
         return max(-most, min(most, self.race.cost(self.entrant, True, as_utf8 + most) - as_utf8))
 
     def split(self, words: int, prefers_utf8: bool) -> memoryview:
@@ -76,7 +79,7 @@ class Splitter:
             elif lead < -switch and not self.words.valid:
                 lead = -2 * switch
             else:
-                lead = self._gain() + max(-switch, min(switch, lead))
+                lead = self._gain(True) + max(-switch, min(switch, lead))
             self.leads[index] = lead
         is_utf8 = prefers_utf8
         for index in range(words - 1, -1, -1):

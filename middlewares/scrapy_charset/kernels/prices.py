@@ -36,6 +36,7 @@ class Prices:
         self.destroyed_letter = steps["destroyed_letter"]
         self.misplaced_mark = steps["misplaced_mark"]
         self.other_case = steps["other_case"]
+        self.forgiven_share = steps["forgiven_share"]
         self.second_wear = steps["second_wear"]
         self.often_partial = steps["often_partial"]
         self.homoglyph = steps["homoglyph"]

@@ -19,7 +19,7 @@ cdef class Race:
     cdef Pricer pricer
     cdef Prices prices
     cdef Ints ways
-    cdef Scratch alive, losses, word_costs, word_limits
+    cdef Scratch alive, losses, word_costs, word_limits, is_upheld
     cdef LongScratch digests
     cdef Int count, turn, high_bytes, price, digest, start, end
     cdef bint after_english, before_english, is_mostly_utf8, is_amount
@@ -32,6 +32,7 @@ cdef class Race:
     cdef bint _is_digit(self, Int place) except? -1 nogil
     cdef bint _is_gap_to_latin(self, Int gap, Int letter) except? -1 nogil
     cdef int _read_in_all(self, Ints priors, Bytes trusted) except? -1 nogil
+    cdef Int _usual(self) except? -1 nogil
     cdef int _drop(self, Ints priors) except? -1 nogil
     cdef Int cost(self, Int entrant, bint is_trusted, Int bound) except? -1 nogil
     cdef Int cost_as_utf8(self, Int decoder, bint has_strays, bint is_trusted, Int bound) except? -1 nogil

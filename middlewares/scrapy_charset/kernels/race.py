@@ -21,6 +21,7 @@ from scrapy_charset.kernels.layout import (
     NAMED,
     NO_TABLE,
     READ,
+    STEPS_PER_BIT,
     STRANGER,
     TWINS,
     USED_UP,
@@ -47,6 +48,7 @@ class Race:
         self.alive = array("i", bytes(4 * count))
         self.losses = array("i", bytes(4 * count))
         self.word_costs = array("i", bytes(4 * count))
+        self.is_upheld = array("i", bytes(4 * count))
         self.word_limits = array("i", bytes(4 * count))
         self.digests = array("q", bytes(8 * count))
         self.count = self.turn = self.high_bytes = self.price = self.digest = 0
@@ -117,7 +119,7 @@ class Race:
     def _read_in_all(self, priors: memoryview, trusted: bytes) -> None:
         """One word can be anything, so there is a limit to what it takes from an entrant."""
         most = self.prices.most_per_word + self.prices.most_per_byte * self.high_bytes
-        best = ENDLESS
+        best, misfit = ENDLESS, 0
         leader = self.alive[0]
         for index in range(self.count):
             entrant = self.alive[index]
@@ -127,15 +129,23 @@ class Race:
             limit = min(most, max(room + 1, self.prices.most_per_word))
             cost = self.cost(entrant, trusted[entrant] != STRANGER, best + limit)
             self.word_costs[index], self.word_limits[index] = cost, limit
-            if trusted[entrant] == NAMED and not (self.price or self.is_amount):
+            self.is_upheld[index] = trusted[entrant] == NAMED and not (self.price or self.is_amount)
+            if self.is_upheld[index]:
                 self.word_limits[index] = min(
                     limit, self.prices.most_against_label * self.high_bytes
                 )
             self.digests[entrant] = costs.with_cell(self.digests[entrant], self.digest)
-            best = min(best, cost)
+            if cost < best:
+                best, misfit = cost, max(0, cost - self._usual())
         for index in range(self.count):
             loss = min(self.word_costs[index] - best, self.word_limits[index])
+            if self.is_upheld[index]:
+                loss = max(0, loss - misfit * self.prices.forgiven_share // STEPS_PER_BIT)
             self.losses[self.alive[index]] += loss
+
+    def _usual(self) -> int:
+        """What good text costs, of the length of the latest reading."""
+        return self.pricer.usual(self.reader.base, self.reader.base + self.reader.size)
 
     def _drop(self, priors: memoryview) -> None:
         """One that is behind only for its prior may still catch up. The leader goes first."""
@@ -237,6 +247,6 @@ class Race:
             for turn in range(min(most_words, self.words.count)):
                 self._load_telling(turn)
                 excess += self.cost(entrant, False, ENDLESS)
-                excess -= self.pricer.usual(self.reader.base, self.reader.base + self.reader.size)
+                excess -= self._usual()
                 high_bytes += self.high_bytes
         return excess, high_bytes
