@@ -19,7 +19,7 @@ from scrapy_charset.audit.recorder import Recorder
 
 CRAWLED_PAGES = 2000
 LONG_CRAWL = 20_000
-ROUNDS = 2
+ROUNDS = 4
 ADD_ON = {"ADDONS": {"scrapy_charset.Addon": 100}}
 
 _START_UP = """

@@ -5,7 +5,6 @@ from array import array
 import cython
 
 from scrapy_charset.kernels.layout import (
-    ANY_LANGUAGE,
     ENDLESS,
     FAMILY,
     FOUND_COLUMNS,
@@ -116,14 +115,9 @@ class Search:
         Legacy text spells UTF-8 throughout only by chance, and only if it is very short.
         """
         if self.ways[row + WRITTEN] != UTF8_TABLE:
-            is_good = (
-                self.walk.excess <= 0
-                and not self.walk.has_kept
-                and self.walk.family != ANY_LANGUAGE
-            )
-            self.rivals = (
-                self.walk.family if is_good and net > self.prices.decisive else self.rivals
-            )
+            is_good = self.walk.excess <= 0 and not self.walk.has_kept
+            if is_good and net > self.prices.decisive and not self.ways[row + IS_COMMON]:
+                self.rivals = self.walk.family
         elif net > 0 and self.walk.whole > 0:
             is_sure = self.walk.whole >= SURE_CHARACTERS or self.walk.excess <= self.prices.rival
             self.is_exact = self.is_exact or is_sure
