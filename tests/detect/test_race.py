@@ -96,3 +96,9 @@ def test_the_plain_words_beside_it_tell_the_language_of_one_word(label):
 )
 def test_only_the_end_of_the_host_is_a_hint(url, domain):
     assert top_level_domain(url) == domain
+
+
+def test_a_block_of_utf8_that_only_starts_in_code_is_not_quoted_mojibake():
+    before, block = "<p>Viele Grüße aus München</p>", "<code>Schriftgröße</code><p>Eröffnung</p>"
+    body = before.encode("cp1252") + block.encode() + before.encode("cp1252")
+    assert resolve(body, "text/html; charset=windows-1252").text == before + block + before

@@ -1,14 +1,15 @@
 """Bytes that are partly UTF-8: decode each stretch in its own encoding."""
 
 from bisect import bisect
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 
-from scrapy_charset.decoding import ASCII_BYTES, UTF8, decode
+from scrapy_charset.decoding import UTF8, decode
 from scrapy_charset.detect.entrants import entrants, stray_encoding
 from scrapy_charset.detect.priors import LabelWeights
 from scrapy_charset.detect.race import Contest, Winner
 from scrapy_charset.detect.verdict import Decoded
 from scrapy_charset.formats.markup import verbatim_spans
+from scrapy_charset.formats.patterns import pattern
 from scrapy_charset.kernels.layout import IN_LEGACY, IN_UTF8, STRAY
 from scrapy_charset.model.weights import prices
 from scrapy_charset.provenance import Detection, Step
@@ -21,6 +22,8 @@ LABELLED_PART = 4
 MOST_QUOTED_BYTES = 64
 # So many are split in a few milliseconds.
 FEW_WORDS = 1000
+
+_HIGH_BYTE = pattern(rb"[\x80-\xff]")
 
 Stretch = tuple[int, int, int]  # its start, its end and its kind
 
@@ -60,17 +63,13 @@ def _is_quoted(body: bytes, stretches: list[Stretch]) -> bool:
     """Whether all the UTF-8, if there is any, is mojibake that the page shows on purpose."""
     if all(kind != IN_LEGACY for *_, kind in stretches):
         return False
-    starts, size = [], 0
-    for start, end, kind in stretches:
-        if kind == IN_UTF8:
-            size += len(body[start:end].translate(None, ASCII_BYTES))
-            starts.append(end - len(body[start:end].lstrip(ASCII_BYTES)))
-        if size > MOST_QUOTED_BYTES:
-            return False
-    if not size:
-        return not starts
+    in_utf8 = (stretch[:2] for stretch in stretches if stretch[2] == IN_UTF8)
+    found = chain.from_iterable(_HIGH_BYTE.finditer(body, *span) for span in in_utf8)
+    places = [byte.start() for byte in islice(found, MOST_QUOTED_BYTES + 1)]
+    if not 0 < len(places) <= MOST_QUOTED_BYTES:
+        return not places
     edges = [edge for span in verbatim_spans(body.decode("latin-1")) for edge in span]
-    return all(bisect(edges, start) % 2 for start in starts)
+    return all(bisect(edges, place) % 2 for place in places)
 
 
 def _decoded(
