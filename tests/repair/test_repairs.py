@@ -190,6 +190,11 @@ def test_a_formula_is_restored_after_words_that_show_rare_damage():
     assert repaired(f"<p>{text.encode().decode('cp437')}</p>") == f"<p>{text}</p>"
 
 
+def test_hebrew_with_its_points_is_restored():
+    text = "שָׁלוֹם עֲלֵיכֶם, בֹּקֶר טוֹב"
+    assert repaired(f"<p>{text.encode('cp1255').decode('cp1252')}</p>") == f"<p>{text}</p>"
+
+
 def test_a_worn_character_closes_the_quote_that_is_open():
     assert repaired("<p>â€œcafÃ©â€</p>") == "<p>“café”</p>"
 

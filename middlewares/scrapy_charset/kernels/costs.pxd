@@ -11,6 +11,7 @@ cpdef Int home_of(Key key, Key homes) noexcept nogil
 cpdef Int fingerprint_of(Key key) noexcept nogil
 cdef bint is_space(Int cell) noexcept nogil
 cdef bint is_filler(Int cell) noexcept nogil
+cdef bint is_point(Int cell) noexcept nogil
 cdef Int with_cell(Key digest, Key cell) noexcept nogil
 
 
@@ -52,7 +53,7 @@ cdef class Pricer:
     @cython.locals(is_possessive=bint)
     cdef Int _without_possessive(self, Int start, Int end) except? -1 nogil
     cdef inline Int _entry(self, Key key) except? -1 nogil
-    cdef bint _is_hyphenation(self, Int place) except? -1 nogil
+    cdef bint _is_within_word(self, Int place) except? -1 nogil
     @cython.locals(is_recent=bint)
     cdef Int drawn(self, Int start, Int end) except? -1 nogil
     cdef Int usual(self, Int start, Int end) except? -1 nogil

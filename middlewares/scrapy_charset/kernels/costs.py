@@ -83,8 +83,12 @@ def is_space(cell: int) -> bool:
 
 
 def is_filler(cell: int) -> bool:
-    """A soft hyphen, or the stroke that stretches an Arabic word."""
-    return cell & CODE == 0xAD or cell & CODE == 0x640
+    """A soft hyphen, the stroke that stretches an Arabic word, or a point of a Hebrew letter."""
+    return cell & CODE == 0xAD or cell & CODE == 0x640 or is_point(cell)
+
+
+def is_point(cell: int) -> bool:
+    return 0x5B0 <= cell & CODE <= 0x5C2 and cell & CODE != 0x5BE
 
 
 def with_cell(digest: int, cell: int) -> int:
@@ -235,7 +239,7 @@ class Pricer:
             cell = self.cells[place] if place < self.stem else 32
             if cell & USED_UP:
                 continue
-            if in_word and is_filler(cell) and self._is_hyphenation(place):
+            if in_word and is_filler(cell) and self._is_within_word(place):
                 total += self.prices.soft_hyphen
                 continue
             row = min(cell & CODE, LAST_CODE) * COLUMNS
@@ -266,7 +270,7 @@ class Pricer:
             if total - deposit > bound:
                 break
             cell = self.cells[place] if place < self.stem else 32
-            if cell & USED_UP or (in_word and is_filler(cell) and self._is_hyphenation(place)):
+            if cell & USED_UP or (in_word and is_filler(cell) and self._is_within_word(place)):
                 continue
             row = min(cell & CODE, LAST_CODE) * COLUMNS
             letter = self.characters[row + LETTER]
@@ -312,9 +316,12 @@ class Pricer:
         entry = self.grams[home_of(key, self.homes) + self.offsets[bucket_of(key)]]
         return entry if entry >> FINGERPRINT_SHIFT == fingerprint_of(key) else 0
 
-    def _is_hyphenation(self, place: int) -> bool:
+    def _is_within_word(self, place: int) -> bool:
         """After a capital beyond ASCII, a soft hyphen is more often a byte of misread UTF-8."""
         before = self.cells[place - 1]
+        if is_point(self.cells[place]):  # a letter has two at most
+            letter = self.cells[place - 2] if is_point(before) and place > 1 else before
+            return 0x5D0 <= letter & CODE <= 0x5EA
         if self.cells[place] & CODE != 0xAD and self.trait(before, SCRIPT) == LATIN:
             return False
         if before & CODE > 127 and self.trait(before, TRAITS) & IS_CAPITAL:
