@@ -174,7 +174,8 @@ def _compile_natively(name: str, source: Path) -> Path:
         [str(source)],
         define_macros=MACROS,
         py_limited_api=HAS_STABLE_ABI,
-        extra_compile_args=[] if os.name == "nt" else ["-O2", "-g0"],
+        # Checks of bounds make the smallest functions look too large to inline.
+        extra_compile_args=[] if os.name == "nt" else ["-O2", "-g0", "-finline-limit=1200"],
     )
     command: Any = Distribution({"ext_modules": [extension]}).get_command_obj("build_ext")
     command.build_lib = command.build_temp = str(source.with_suffix(""))

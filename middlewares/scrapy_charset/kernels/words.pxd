@@ -20,6 +20,7 @@ cdef class Words:
 
     cpdef open(self, Bytes body, Groups groups)
     cdef bint next(self) except? -1 nogil
+    @cython.locals(counting=Int, last_byte=Int, byte=Int)
     cdef int _read_on(self, Int place) except? -1 nogil
     @cython.locals(is_outside=bint)
     cdef inline Int length_at(self, Int place) except? -1 nogil

@@ -61,7 +61,7 @@ class Words:
 
     def _read_on(self, place: int) -> None:
         valid = bad = run = plain = 0
-        rarest = MOST_TELLING
+        rarest, counting, last_byte = MOST_TELLING, self.counting, self.last_byte
         while place < self.size and plain < REACH:
             byte = self.body[place]
             length = 1
@@ -73,11 +73,10 @@ class Words:
             else:
                 plain = 0
                 length = self.length_at(place)
-                self.counting = self.counting + 1 if 0 < byte - self.last_byte <= 2 else 0
-                self.last_byte = byte
+                counting, last_byte = counting + 1 if 0 < byte - last_byte <= 2 else 0, byte
                 for later in range(place, place + length):
-                    rarest = min(rarest, self.sightings[self.body[later]])
-                    self.present[self.body[later]] = 1
+                    byte = self.body[later]
+                    rarest, self.present[byte] = min(rarest, self.sightings[byte]), 1
                 if length == 1 and run >= UNSPACED_RUN:
                     break
                 run = run + 1 if length == 3 else 0
@@ -89,6 +88,7 @@ class Words:
                 valid += length if length > 1 else 0
             place += length
         self.end, self.valid, self.bad, self.rarest = place, valid, bad, rarest
+        self.counting, self.last_byte = counting, last_byte
 
     def length_at(self, place: int) -> int:
         """Of the character of UTF-8 that starts here, and 1 if none does."""
