@@ -9,7 +9,7 @@ import pytest
 
 from crawler.demo_site.texts import NOTICES
 from scrapy_charset import repair_column, repair_text, resolve
-from scrapy_charset.document import scanners
+from scrapy_charset.document import scan, scanners
 from scrapy_charset.kernels.layout import ENDLESS
 from scrapy_charset.model.channels import channels
 from scrapy_charset.repair.choice import lone_net_of
@@ -134,3 +134,11 @@ def test_the_scan_keeps_no_text_alive():
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert held < 1_000_000
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_odd_word_holds_a_line_end_so_that_each_keeps_its_number(seed):
+    rng, letters = random.Random(seed), "".join(NOTICES["zh"].sentences)
+    for _ in range(300):
+        lines = (letters[: rng.randrange(40)] + rng.choice(("Ã©", "\0", "")) for _ in range(3))
+        assert not any(b"\n" in word for word in scan("\n".join(lines).encode()).odd_words)

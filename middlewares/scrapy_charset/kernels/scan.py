@@ -138,7 +138,7 @@ class Scanner:
                 if is_odd:
                     self._note(self._word_start(first) if start == NOT_SOUGHT else start, place)
                 start = self.next if is_over else place if is_odd else middle
-                middle, is_odd = place, False
+                middle, is_odd = self.next if is_over else place, False
             place = self.next
             if code < 128 and not is_odd and not is_telling(self._byte(place)):
                 break
