@@ -153,3 +153,9 @@ def test_a_large_mixed_body_is_left_to_the_slow_half():
 def test_words_that_are_out_of_step_are_left_to_the_slow_half():
     body = encode(NOTICES["zh"].html(), "GBK").replace(b"<p>", b"<p>\xd6", 1)
     assert start_resolving(body, None, None, options=Options())() == resolve(body)
+
+
+def test_text_that_quotes_a_link_is_not_spelled_anew_with_it():
+    link = 'href="/s?q=&#233;"'
+    page = NOTICES["ru"].html(extra=f"<a {link}>1</a><p>Write {link} there</p>")
+    check(encode(page, "windows-1251"), "text/html")

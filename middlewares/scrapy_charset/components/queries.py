@@ -15,6 +15,9 @@ from scrapy_charset.formats.escapes import Syntax
 
 Edit = tuple[int, int, str]
 
+QUOTE_REACH = 2000
+
+_VALUE = re.compile(r"""=\s*+["']?([^\s"'<>]++)""")
 _ADDRESS_NAMES = ("href", "src", "action", "url")
 _TAIL = re.compile(r"""[?#][^\s"'<>]+""")
 _ESCAPED_HIGH_BYTE = re.compile("%[89a-fA-F][0-9a-fA-F]")
@@ -84,10 +87,21 @@ class Page:
             pieces = _CHARACTER.findall(raw)
             readings = ("".join(map(html.unescape, pieces)), html.unescape(raw))
             is_new = not edits or start >= edits[-1][1]
-            if is_new and any((name, *reading.split()) in unfit for reading in readings):
+            is_unfit = any((name, *reading.split()) in unfit for reading in readings)
+            if is_new and is_unfit and not self._is_quoted(found.start(), readings[1]):
                 spelled = _as_sent(pieces, name == "value", encoding, codec)
                 edits.append((start, start + len(raw), "".join(spelled)))
         return edits
+
+    def _is_quoted(self, place: int, value: str) -> bool:
+        """Whether this only looks like an attribute, in text that quotes a link of the page."""
+        before = self._text[max(0, place - QUOTE_REACH) : place]
+        return before.rfind(">") > before.rfind("<") and value in self._quoted_values
+
+    @cached_property
+    def _quoted_values(self) -> set[str]:
+        texts = (text for e in self._elements for text in (e.text, e.tail) if text)
+        return {value for text in texts for value in _VALUE.findall(text)}
 
     def _sent(self) -> Iterator[tuple[str, str, str]]:
         """Each attribute's name and value, and the part that is sent in the page's encoding."""
