@@ -157,5 +157,5 @@ def test_words_that_are_out_of_step_are_left_to_the_slow_half():
 
 def test_text_that_quotes_a_link_is_not_spelled_anew_with_it():
     link = 'href="/s?q=&#233;"'
-    page = NOTICES["ru"].html(extra=f"<a {link}>1</a><p>Write {link} there</p>")
+    page = NOTICES["ru"].html(extra=f"<a {link}>1</a><p>If 1 < 2, write {link} there</p>")
     check(encode(page, "windows-1251"), "text/html")

@@ -17,6 +17,7 @@ Edit = tuple[int, int, str]
 
 QUOTE_REACH = 2000
 
+_TAG_START = re.compile("<[A-Za-z]")
 _VALUE = re.compile(r"""=\s*+["']?([^\s"'<>]++)""")
 _ADDRESS_NAMES = ("href", "src", "action", "url")
 _TAIL = re.compile(r"""[?#][^\s"'<>]+""")
@@ -95,8 +96,8 @@ class Page:
 
     def _is_quoted(self, place: int, value: str) -> bool:
         """Whether this only looks like an attribute, in text that quotes a link of the page."""
-        before = self._text[max(0, place - QUOTE_REACH) : place]
-        return before.rfind(">") > before.rfind("<") and value in self._quoted_values
+        before = self._text[max(0, place - QUOTE_REACH) : place].rpartition(">")[2]
+        return not _TAG_START.search(before) and value in self._quoted_values
 
     @cached_property
     def _quoted_values(self) -> set[str]:
