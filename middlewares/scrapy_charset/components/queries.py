@@ -11,14 +11,14 @@ from lxml import etree
 
 from scrapy_charset.decoding import HIGH_BYTES, decode, is_single_byte
 from scrapy_charset.formats import escapes, markup
+from scrapy_charset.formats.edits import edited
 from scrapy_charset.formats.escapes import Syntax
 
 Edit = tuple[int, int, str]
 
-QUOTE_REACH = 2000
+# To find the few edits that are not in tags, they are split into at most so many parts.
+MOST_PARTS = 64
 
-_TAG_START = re.compile("<[A-Za-z]")
-_VALUE = re.compile(r"""=\s*+["']?([^\s"'<>]++)""")
 _ADDRESS_NAMES = ("href", "src", "action", "url")
 _TAIL = re.compile(r"""[?#][^\s"'<>]+""")
 _ESCAPED_HIGH_BYTE = re.compile("%[89a-fA-F][0-9a-fA-F]")
@@ -88,21 +88,23 @@ class Page:
             pieces = _CHARACTER.findall(raw)
             readings = ("".join(map(html.unescape, pieces)), html.unescape(raw))
             is_new = not edits or start >= edits[-1][1]
-            is_unfit = any((name, *reading.split()) in unfit for reading in readings)
-            if is_new and is_unfit and not self._is_quoted(found.start(), readings[1]):
+            if is_new and any((name, *reading.split()) in unfit for reading in readings):
                 spelled = _as_sent(pieces, name == "value", encoding, codec)
                 edits.append((start, start + len(raw), "".join(spelled)))
-        return edits
+        return self._outside_text(edits, MOST_PARTS)
 
-    def _is_quoted(self, place: int, value: str) -> bool:
-        """Whether this only looks like an attribute, in text that quotes a link of the page."""
-        before = self._text[max(0, place - QUOTE_REACH) : place].rpartition(">")[2]
-        return not _TAG_START.search(before) and value in self._quoted_values
+    def _outside_text(self, edits: list[Edit], parts: int) -> list[Edit]:
+        """Text can quote a link of its page, and only the parser knows which is which."""
+        if not edits or Page(edited(self._text, edits))._shown == self._shown:
+            return edits
+        halves = (edits[: len(edits) // 2], edits[len(edits) // 2 :]) if len(edits) > 1 else ()
+        if parts < 2:
+            return []
+        return [edit for half in halves for edit in self._outside_text(half, parts // 2)]
 
     @cached_property
-    def _quoted_values(self) -> set[str]:
-        texts = (text for e in self._elements for text in (e.text, e.tail) if text)
-        return {value for text in texts for value in _VALUE.findall(text)}
+    def _shown(self) -> str:
+        return "".join(map(str, self._elements[0].itertext())) if self._elements else ""
 
     def _sent(self) -> Iterator[tuple[str, str, str]]:
         """Each attribute's name and value, and the part that is sent in the page's encoding."""
