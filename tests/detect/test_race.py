@@ -89,6 +89,7 @@ def test_the_plain_words_beside_it_tell_the_language_of_one_word(label):
     [
         ("https://a.example.TR:8080/x.ru", "tr"),
         ("http://user.ru:pw@example.jp./?a.cn", "jp"),
+        ("https://xn--e1afmkfd.xn--p1ai/", "xn--p1ai"),
         ("http://127.0.0.1/a.ru", ""),
         ("http://[::1", ""),
         ("notes.ru", ""),

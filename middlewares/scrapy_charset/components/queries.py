@@ -97,9 +97,10 @@ class Page:
         """Text can quote a link of its page, and only the parser knows which is which."""
         if not edits or Page(edited(self._text, edits))._shown == self._shown:
             return edits
-        halves = (edits[: len(edits) // 2], edits[len(edits) // 2 :]) if len(edits) > 1 else ()
-        if parts < 2:
+        if len(edits) < 2 or parts < 2:
             return []
+        middle = len(edits) // 2
+        halves = (edits[:middle], edits[middle:])
         return [edit for half in halves for edit in self._outside_text(half, parts // 2)]
 
     @cached_property

@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from scrapy_charset.decoding import UTF8, WESTERN, decoder_of, keeps_ascii, says_latin1
 from scrapy_charset.detect.entrants import Entrant, entrants
@@ -31,8 +32,6 @@ from scrapy_charset_aliases import mend
 # doublings of that which count.
 USUAL_SPACING, MOST_DOUBLINGS = 64, 5
 ONLY_IF_NAMED = 99
-
-_END_OF_HOST = re.compile(r"[^/?#]*+//[^/?#]*\.([A-Za-z]+)\.?(?::\d*)?(?![^/?#])")
 
 LabelWeights = tuple[tuple[str, float], ...]
 
@@ -193,5 +192,8 @@ def _language_of_tag(tag: str | None) -> str | None:
 
 
 def top_level_domain(url: str | None) -> str:
-    found = _END_OF_HOST.match(url or "")
-    return found[1].lower() if found else ""
+    try:
+        last = (urlsplit(url or "").hostname or "").rstrip(".").rpartition(".")[2]
+    except ValueError:
+        return ""
+    return "" if last.isdigit() else last
